@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# Paths and helpers shared by the host-side scripts.
+
+top=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
+cache=${NES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nes}
+export top cache
+PATH=$PATH:/usr/sbin:/sbin
+
+say() {
+	printf 'nes: %s\n' "$*" >&2
+}
+
+die() {
+	say "$@"
+	exit 1
+}
+
+as_root() {
+	if ((EUID)); then
+		sudo "$@"
+	else
+		"$@"
+	fi
+}
