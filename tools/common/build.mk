@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#
+# A program adds $(common.src) to its sources and $(common.libs) to its libs.
+
+common.src = tools/common/device.c tools/common/queue.c
+common.libs = -libverbs
+build-packages += libibverbs-dev

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "device.h"
+
+#define CLASS "/sys/class/infiniband/"
+
+static bool read_ifname(struct device *dev, const char *port, const char *file)
+{
+	char path[IBV_SYSFS_PATH_MAX];
+	bool found;
+	FILE *in;
+
+	snprintf(path, sizeof(path), "%s/%s", port, file);
+	in = fopen(path, "re");
+	if (!in)
+		return false;
+	found = fscanf(in, "%15s", dev->ifname) == 1;
+	fclose(in);
+	return found;
+}
+
+/* Only nes has "parent"; other Ethernet devices name theirs beside GID 0. */
+static bool describe_port(struct device *dev, const char *port, bool only_nes)
+{
+	dev->ifname[0] = '\0';
+	if (sscanf(port, CLASS "%63[^/]/ports/%hhu", dev->name, &dev->port) < 2)
+		return false;
+	if (read_ifname(dev, port, "../../parent"))
+		return true;
+	if (only_nes)
+		return false;
+	read_ifname(dev, port, "gid_attrs/ndevs/0");
+	return true;
+}
+
+/* Ask sysfs, because libibverbs hides a device whose plugin is missing. */
+static bool find_port(struct device *dev, const char *name, bool only_nes)
+{
+	bool found = false;
+	glob_t ports;
+
+	if (glob(CLASS "*/ports/*", 0, NULL, &ports))
+		return false;
+	for (size_t i = 0; i < ports.gl_pathc && !found; i++)
+		found = describe_port(dev, ports.gl_pathv[i], only_nes) &&
+			(!strcmp(name, dev->name) ||
+			 !strcmp(name, dev->ifname));
+	globfree(&ports);
+	return found;
+}
+
+static void explain_no_device(const char *name)
+{
+	bool is_interface = if_nametoindex(name);
+	const char *ifname = is_interface ? name : "INTERFACE";
+
+	if (access("/sys/module/iw_nes", F_OK))
+		errx(1,
+		     "%s: the iw_nes module is not loaded; as root, run: modprobe iw_nes && rdma link add nes0 type nes netdev %s",
+		     name, ifname);
+	if (is_interface)
+		errx(1,
+		     "%s has no RDMA link; as root, run: rdma link add nes_%s type nes netdev %s",
+		     name, name, name);
+	errx(1,
+	     "%s: no such RDMA device or interface; \"rdma link\" lists the devices",
+	     name);
+}
+
+static void query_interface(struct device *dev)
+{
+	struct ifreq request = {};
+	int fd;
+
+	if (!dev->ifname[0])
+		errx(1, "%s is not on an Ethernet interface", dev->name);
+	dev->ifindex = if_nametoindex(dev->ifname);
+	if (!dev->ifindex)
+		errx(1,
+		     "%s is on %s, which is in another network namespace; run this there, with \"ip netns exec\" or nsenter",
+		     dev->name, dev->ifname);
+
+	memcpy(request.ifr_name, dev->ifname, IF_NAMESIZE);
+	fd = socket(AF_INET, SOCK_DGRAM, 0);
+	if (fd < 0 || ioctl(fd, SIOCGIFMTU, &request))
+		err(1, "cannot read the MTU of %s", dev->ifname);
+	dev->mtu = request.ifr_mtu;
+	if (ioctl(fd, SIOCGIFHWADDR, &request))
+		err(1, "cannot read the address of %s", dev->ifname);
+	memcpy(dev->mac, request.ifr_hwaddr.sa_data, ETH_ALEN);
+	close(fd);
+}
+
+static struct ibv_context *open_context(const char *name)
+{
+	struct ibv_device **list = ibv_get_device_list(NULL), **each = list;
+	struct ibv_context *context;
+
+	if (!list)
+		err(1, "cannot list the RDMA devices");
+	while (*each && strcmp(ibv_get_device_name(*each), name))
+		each++;
+	if (!*each && access("/dev/infiniband", F_OK))
+		errx(1,
+		     "/dev/infiniband is missing; run \"modprobe ib_uverbs\", or give the container that folder");
+	if (!*each)
+		errx(1,
+		     "libibverbs has no plugin for %s; for nes, \"make install\" installs libnes and /etc/libibverbs.d/nes.driver",
+		     name);
+	context = ibv_open_device(*each);
+	if (!context)
+		err(1, "cannot open %s", name);
+	ibv_free_device_list(list);
+	return context;
+}
+
+void device_open(struct device *dev, const char *name)
+{
+	/* Soft-RoCE may share the interface, and has no raw queue pairs. */
+	if (!find_port(dev, name, true) && !find_port(dev, name, false))
+		explain_no_device(name);
+	query_interface(dev);
+	dev->context = open_context(dev->name);
+	dev->pd = ibv_alloc_pd(dev->context);
+	if (!dev->pd)
+		err(1, "cannot allocate a protection domain on %s", dev->name);
+}
+
+void device_close(struct device *dev)
+{
+	ibv_dealloc_pd(dev->pd);
+	ibv_close_device(dev->context);
+}
+
+struct ibv_mr *device_reg_mr(struct device *dev, void *start, size_t size,
+			     unsigned int access)
+{
+	struct ibv_mr *mr = ibv_reg_mr(dev->pd, start, size, access);
+	struct rlimit limit;
+
+	if (mr)
+		return mr;
+	if ((errno == ENOMEM || errno == EPERM) &&
+	    !getrlimit(RLIMIT_MEMLOCK, &limit) &&
+	    limit.rlim_cur != RLIM_INFINITY)
+		errx(1,
+		     "cannot lock %zu KiB of buffers, and the memlock limit is %llu KiB; raise it with \"ulimit -l\" or in /etc/security/limits.conf",
+		     (size + 1023) / 1024,
+		     (unsigned long long)limit.rlim_cur / 1024);
+	err(1, "cannot register %zu bytes with %s", size, dev->name);
+}
+
+static bool has_cap_net_raw(void)
+{
+	int fd = socket(AF_PACKET, SOCK_RAW, 0);
+
+	return fd < 0 ? errno != EPERM : !close(fd);
+}
+
+struct ibv_qp *device_create_qp(struct device *dev,
+				struct ibv_qp_init_attr *attr)
+{
+	struct ibv_qp *qp = ibv_create_qp(dev->pd, attr);
+
+	if (qp)
+		return qp;
+	if (errno == EOPNOTSUPP)
+		errx(1,
+		     "%s has no raw Ethernet queue pairs; as root, run: rdma link add nes_%s type nes netdev %s",
+		     dev->name, dev->ifname, dev->ifname);
+	if (errno != EPERM && errno != EACCES)
+		err(1, "cannot create a queue pair on %s", dev->name);
+	if (!has_cap_net_raw())
+		errx(1,
+		     "a raw Ethernet queue pair needs CAP_NET_RAW; run as root, or: setcap cap_net_raw+ep \"$(command -v %s)\"",
+		     program_invocation_short_name);
+	errx(1,
+	     "%s refused a queue pair; run this in the network namespace of its interface, %s, and outside any user namespace",
+	     dev->name, dev->ifname);
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+
+#include "queue.h"
+
+#define VLAN_TAG 4
+#define CACHE_LINE 64
+
+static void lane_open(struct lane *lane, struct device *dev,
+		      struct ibv_comp_channel *channel, unsigned int depth)
+{
+	unsigned int frame = ETH_HLEN + 2 * VLAN_TAG + dev->mtu;
+	size_t bytes;
+	void *memory;
+
+	*lane = (struct lane){
+		.depth = depth,
+		.size = (frame + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE,
+		.cq = ibv_create_cq(dev->context, depth ?: 1, lane, channel, 0),
+	};
+	if (!lane->cq)
+		err(1, "cannot create a completion queue of %u on %s", depth,
+		    dev->name);
+	if (!depth)
+		return;
+
+	bytes = (size_t)depth * lane->size;
+	memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+		      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (memory == MAP_FAILED)
+		err(1, "cannot allocate %zu bytes of buffers", bytes);
+	lane->mr = device_reg_mr(dev, memory, bytes, IBV_ACCESS_LOCAL_WRITE);
+}
+
+static void lane_close(struct lane *lane)
+{
+	struct ibv_mr mr;
+
+	ibv_destroy_cq(lane->cq);
+	if (!lane->mr)
+		return;
+	mr = *lane->mr;
+	ibv_dereg_mr(lane->mr);
+	munmap(mr.addr, mr.length);
+}
+
+/* nes works without these steps; other vendors' devices need them. */
+static void make_ready(struct ibv_qp *qp, const struct device *dev)
+{
+	struct ibv_qp_attr init = { .qp_state = IBV_QPS_INIT,
+				    .port_num = dev->port };
+	struct ibv_qp_attr rtr = { .qp_state = IBV_QPS_RTR };
+	struct ibv_qp_attr rts = { .qp_state = IBV_QPS_RTS };
+
+	errno = ibv_modify_qp(qp, &init, IBV_QP_STATE | IBV_QP_PORT);
+	if (!errno)
+		errno = ibv_modify_qp(qp, &rtr, IBV_QP_STATE);
+	if (!errno)
+		errno = ibv_modify_qp(qp, &rts, IBV_QP_STATE);
+	if (errno)
+		err(1, "cannot start the queue pair on %s", dev->name);
+}
+
+void queue_open(struct queue *q, struct device *dev, unsigned int send_depth,
+		unsigned int recv_depth)
+{
+	struct ibv_qp_init_attr attr = {
+		.qp_type = IBV_QPT_RAW_PACKET,
+		.cap.max_send_wr = send_depth,
+		.cap.max_recv_wr = recv_depth,
+		.cap.max_send_sge = 1,
+		.cap.max_recv_sge = 1,
+	};
+
+	q->channel = ibv_create_comp_channel(dev->context);
+	if (!q->channel || fcntl(q->channel->fd, F_SETFL, O_NONBLOCK))
+		err(1, "cannot create a completion channel on %s", dev->name);
+	lane_open(&q->send, dev, q->channel, send_depth);
+	lane_open(&q->recv, dev, q->channel, recv_depth);
+
+	attr.send_cq = q->send.cq;
+	attr.recv_cq = q->recv.cq;
+	q->qp = device_create_qp(dev, &attr);
+	make_ready(q->qp, dev);
+	for (unsigned int n = 0; n < recv_depth; n++)
+		queue_post_recv(q, n);
+}
+
+void queue_close(struct queue *q)
+{
+	ibv_destroy_qp(q->qp);
+	lane_close(&q->send);
+	lane_close(&q->recv);
+	ibv_destroy_comp_channel(q->channel);
+}
+
+void queue_post_recv(struct queue *q, unsigned int n)
+{
+	struct ibv_sge sge = {
+		.addr = (uintptr_t)lane_buffer(&q->recv, n),
+		.length = q->recv.size,
+		.lkey = q->recv.mr->lkey,
+	};
+	struct ibv_recv_wr wr = { .wr_id = n, .sg_list = &sge, .num_sge = 1 };
+	struct ibv_recv_wr *bad;
+
+	errno = ibv_post_recv(q->qp, &wr, &bad);
+	if (errno)
+		err(1, "cannot post a receive buffer");
+}
+
+static int take(struct lane *lane, struct ibv_wc *wc, int max)
+{
+	int count = ibv_poll_cq(lane->cq, max, wc);
+
+	if (count < 0)
+		errx(1, "cannot poll the completion queue");
+	return count;
+}
+
+static void await_event(struct ibv_comp_channel *channel, int timeout_ms)
+{
+	struct pollfd fd = { .fd = channel->fd, .events = POLLIN };
+	struct ibv_cq *cq;
+	void *lane;
+
+	if (poll(&fd, 1, timeout_ms) <= 0)
+		return;
+	if (ibv_get_cq_event(channel, &cq, &lane))
+		errx(1, "the device has gone away");
+	ibv_ack_cq_events(cq, 1);
+	((struct lane *)lane)->armed = false;
+}
+
+int queue_poll(struct queue *q, struct lane *lane, struct ibv_wc *wc, int max,
+	       int timeout_ms)
+{
+	int count = take(lane, wc, max);
+
+	if (count || !timeout_ms)
+		return count;
+	if (!lane->armed) {
+		errno = ibv_req_notify_cq(lane->cq, 0);
+		if (errno)
+			err(1, "cannot ask for completion events");
+		lane->armed = true;
+		/* What completed before the request raises no event. */
+		count = take(lane, wc, max);
+		if (count)
+			return count;
+	}
+	await_event(q->channel, timeout_ms);
+	return take(lane, wc, max);
+}
