@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Reset, and the set-up that must stand before the first control queue is made */
+#include "chip.h"
+
+#define RESET_REQUEST 0x0d
+#define RESET_SERDES0 BIT(4)
+#define RESET_SERDES1 BIT(5)
+#define RESET_DONE BIT(6)
+#define STRAPS_10G 0x3c00
+
+struct setting {
+	uint32_t index, value;
+};
+
+uint32_t reset_read(struct card *card)
+{
+	uint32_t straps = (card->config.ports - 1) << 8;
+
+	if (card->config.speed == 10)
+		straps |= STRAPS_10G;
+	if (card->chip.reset_polls)
+		card->chip.reset_polls--;
+	return straps | (card->chip.reset_polls ? 0 : RESET_DONE);
+}
+
+void reset_write(struct card *card, uint32_t value)
+{
+	static const uint8_t unused_ports[] = {
+		[1] = 0xee, [2] = 0xcc, [4] = 0x00
+	};
+	uint32_t serdes = value & (RESET_SERDES0 | RESET_SERDES1);
+	unsigned int ports = card->config.ports;
+	struct chip *chip = &card->chip;
+
+	if ((value & RESET_REQUEST) != RESET_REQUEST) {
+		violation(card, "bad reset: 0x%08x lacks the request bits",
+			  value);
+		return;
+	}
+	/* Later resets write back the zeros that they have read in this field. */
+	if (!chip->ports_reset && bits(value, 23, 16) != unused_ports[ports])
+		violation(
+			card,
+			"bad reset: 0x%08x has the wrong pattern for %u port(s)",
+			value, ports);
+	if (!serdes) {
+		discard_state(card);
+		card->counts.full_resets++;
+	} else if (serdes & RESET_SERDES0 &&
+		   (ports == 1 || serdes & RESET_SERDES1)) {
+		chip->ports_reset = true;
+	}
+	chip->reset_polls = 2;
+}
+
+static void expect_bits(struct card *card, uint32_t index, uint32_t mask,
+			uint32_t value)
+{
+	if ((X(card, index) & mask) != value)
+		violation(
+			card,
+			"out of order: CQP created while index 0x%04x holds 0x%08x, not 0x%08x",
+			index, X(card, index),
+			(X(card, index) & ~mask) | value);
+}
+
+static void expect(struct card *card, uint32_t index, uint32_t value)
+{
+	expect_bits(card, index, ~0u, value);
+}
+
+static void expect_all(struct card *card, const struct setting *settings,
+		       unsigned int unit)
+{
+	for (; settings->index; settings++)
+		expect(card, settings->index + UNIT_STRIDE * unit,
+		       settings->value);
+}
+
+static void check_serdes_rev4(struct card *card, unsigned int serdes)
+{
+	static const struct setting tuning[] = {
+		{ 0x2810, 0x000bdef7 },
+		{ 0x2814, 0x9ce73000 },
+		{ 0x2818, 0x0ff00000 },
+		{ 0x2834, 0x000000ff },
+		{},
+	};
+
+	expect_all(card, tuning, serdes);
+	if (serdes)
+		expect(card, 0x2a28, 0xf0002222);
+	else
+		expect(card, 0x2828,
+		       card->config.speed == 10 ? 0xf0042222 : 0xf0182222);
+}
+
+static void check_serdes_rev5(struct card *card, unsigned int serdes)
+{
+	const uint32_t wide_tolerance = 0x000fffaa;
+	uint32_t base = UNIT_STRIDE * serdes;
+	bool puma = card->config.phy == PHY_PUMA_1G,
+	     fast = card->config.speed == 10;
+
+	if ((!serdes || fast || puma) &&
+	    (card->config.phy != PHY_CX4 ||
+	     X(card, 0x2834 + base) != wide_tolerance))
+		expect(card, 0x2834 + base, 0xff);
+	if (puma)
+		expect_bits(card, 0x2808 + base, BIT(8), BIT(8));
+	if (fast)
+		expect(card, 0x2838 + base, 0x11110000);
+	expect_bits(card, 0x21f8 + base, 0xffff0010, 0x7fff0010);
+}
+
+static void check_constants(struct card *card)
+{
+	static const struct setting chip[] = {
+		{ 0x01e4, 0x00000007 },
+		{ 0x01e8, 0x00020874 },
+		{ 0x01d8, 0x00048002 },
+		{ 0x01fc, 0x00050005 },
+		{ 0x0600, 0x55555555 },
+		{ 0x0604, 0x55555555 },
+		{ 0x5008, 0x1f1f1f1f },
+		{ 0x5010, 0x1f1f1f1f },
+		{ 0x5018, 0x1f1f1f1f },
+		{ 0x5020, 0x1f1f1f1f },
+		{ 0x6090, 0xffffffff },
+		{ 0x60c0, 0x0000028e },
+		{ 0x60c8, 0x00000020 },
+		{ 0x01ec, 0x7b2625a0 },
+		{},
+	};
+	static const struct setting mac[] = {
+		{ 0x2000, 0x00000001 }, { 0x2008, 0x0000ffff },
+		{ 0x200c, 0x00000001 }, { 0x2010, 0x000003c1 },
+		{ 0x201c, 0x75345678 }, {},
+	};
+
+	expect_all(card, chip, 0);
+	for (unsigned int m = 0; m < card->config.ports; m++) {
+		expect_all(card, mac, m);
+		expect(card, 0x0900 + 8 * m, 0x20000001);
+	}
+	expect_bits(card, X_WQ_CONFIG0, ~BIT(15), 0x00010000);
+	expect_bits(card, 0x5004, 1, 1);
+	expect_bits(card, 0x60b8, ~1u, 2);
+	if (card->config.revision == 5)
+		expect_bits(card, X_MISC_CONTROL, BIT(31), BIT(31));
+}
+
+static uint32_t port_map(const struct card_config *config)
+{
+	if (config->ports == 1)
+		return 0x00;
+	if (config->phy == PHY_PUMA_1G)
+		return 0xd8;
+	return config->ports == 2 ? 0x44 : 0xe4;
+}
+
+void check_set_up(struct card *card)
+{
+	if (card->chip.set_up_checked)
+		return;
+	card->chip.set_up_checked = true;
+	if (!card->chip.ports_reset) {
+		violation(
+			card,
+			"out of order: CQP created before the ports were reset");
+		return;
+	}
+	for (unsigned int serdes = 0; serdes < MIN(card->config.ports, 2);
+	     serdes++) {
+		if (card->config.revision == 4)
+			check_serdes_rev4(card, serdes);
+		else
+			check_serdes_rev5(card, serdes);
+	}
+	check_constants(card);
+	expect(card, X_PORT_MAP, port_map(&card->config));
+}
