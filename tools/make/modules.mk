@@ -11,5 +11,5 @@ modules:
 	@mkdir -p $(kmod)
 	@find $(kmod) -xtype l -delete
 	@cp -rsf $(addprefix "$(CURDIR)"/,Kbuild drivers include kunit) $(kmod)
-	@$(MAKE) -s -C $(KDIR) M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
+	@$(MAKE) -s -C $(KDIR) O= M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
 		$(KBUILD_ARGS) modules

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The device's limits. Documentation/security.md lists them for users. */
+#ifndef NES_CAPS_H
+#define NES_CAPS_H
+
+/* For each context, since any user may open one */
+#define NES_MAX_PD 4096
+#define NES_MAX_CQ 8192
+#define NES_MAX_MR (1 << 18)
+
+/* For each object */
+#define NES_MAX_CQE (1 << 20)
+#define NES_MAX_WR 32768
+#define NES_MAX_MR_SIZE (1ULL << 40)
+
+/* For each device; only holders of CAP_NET_RAW can use these up */
+#define NES_FIRST_QPN 2
+#define NES_MAX_QP (NES_QPN_LIMIT - NES_FIRST_QPN)
+#define NES_MAX_GROUPS 16384
+#define NES_MAX_FLOWS (1 << 19)
+/* Attachments and distinct flows together */
+#define NES_MAX_RULES (1 << 20)
+#define NES_MAX_MASKS 64
+/* Rules that share a mask and a value, such as the QPs of one group */
+#define NES_MAX_FANOUT 1024
+
+#endif

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Completion queues and their events */
+#include "caps.h"
+#include "context.h"
+#include "cq.h"
+
+static void nes_cq_announce(struct nes_cq *cq)
+{
+	lockdep_assert_held(&cq->lock);
+
+	cq->armed = 0;
+	cq->announced = cq->ring.index;
+	cq->new_error = false;
+	cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+}
+
+/* A frame cannot ask for a solicited event, so only errors count as one. */
+void nes_cq_notify(struct nes_cq *cq, u8 status)
+{
+	lockdep_assert_held(&cq->lock);
+
+	if (status != IB_WC_SUCCESS) {
+		cq->new_error = true;
+		cq->after_error = cq->ring.index;
+	}
+	if (cq->armed & IB_CQ_NEXT_COMP || (cq->armed && cq->new_error))
+		nes_cq_announce(cq);
+}
+
+void nes_cq_overrun(struct nes_cq *cq)
+{
+	struct ib_event event = {
+		.device = cq->ibcq.device,
+		.element.cq = &cq->ibcq,
+		.event = IB_EVENT_CQ_ERR,
+	};
+
+	lockdep_assert_held(&cq->lock);
+
+	if (cq->ring.flags & NES_RING_OVERRUN)
+		return;
+	nes_ring_change_flags(&cq->ring, 0, NES_RING_OVERRUN);
+	cq->ibcq.event_handler(&event, cq->ibcq.cq_context);
+	if (cq->armed)
+		nes_cq_announce(cq);
+}
+
+/* Is a completion that came after the last event still unpolled? */
+static bool nes_cq_has_news(const struct nes_cq *cq)
+{
+	u32 unread = nes_ring_unread(&cq->ring);
+
+	if (cq->armed & IB_CQ_NEXT_COMP)
+		return unread && cq->ring.index != cq->announced;
+	return cq->new_error && cq->ring.index - cq->after_error < unread;
+}
+
+/* Programs arm and then sleep without polling again, as mlx5 lets them. */
+int nes_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
+{
+	struct nes_cq *cq = to_nes_cq(ibcq);
+
+	spin_lock_bh(&cq->lock);
+	cq->armed |= flags & IB_CQ_SOLICITED_MASK;
+	if (nes_cq_has_news(cq))
+		nes_cq_announce(cq);
+	spin_unlock_bh(&cq->lock);
+	return 0;
+}
+
+int nes_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		  struct uverbs_attr_bundle *attrs)
+{
+	struct ib_udata *udata = attrs ? &attrs->driver_udata : NULL;
+	struct nes_cq *cq = to_nes_cq(ibcq);
+	struct nes_create_cq_resp resp = {};
+	int err;
+
+	err = nes_check_udata(udata, sizeof(resp));
+	if (err)
+		return err;
+	if (attr->flags & ~IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION)
+		return -EOPNOTSUPP;
+	if (!attr->cqe || attr->cqe > NES_MAX_CQE)
+		return -EINVAL;
+
+	cq->context = nes_context_of(udata);
+	if (!atomic_add_unless(&cq->context->cqs, 1, NES_MAX_CQ))
+		return -ENOMEM;
+	spin_lock_init(&cq->lock);
+	cq->timestamps = attr->flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION;
+
+	err = nes_ring_init(&cq->ring, attr->cqe, sizeof(struct nes_cqe));
+	if (err)
+		goto err_uncount;
+	err = nes_ring_offer(&cq->ring, &cq->context->ibcontext, &resp.ring);
+	if (err)
+		goto err_release;
+	err = ib_copy_to_udata(udata, &resp, sizeof(resp));
+	if (err)
+		goto err_withdraw;
+
+	ibcq->cqe = cq->ring.depth;
+	return 0;
+
+err_withdraw:
+	nes_ring_withdraw(&cq->ring);
+err_release:
+	nes_ring_release(&cq->ring);
+err_uncount:
+	atomic_dec(&cq->context->cqs);
+	return err;
+}
+
+/* The core has destroyed the CQ's QPs, so nothing else refers to it. */
+int nes_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
+{
+	struct nes_cq *cq = to_nes_cq(ibcq);
+
+	nes_ring_change_flags(&cq->ring, 0, NES_RING_DEAD);
+	nes_ring_withdraw(&cq->ring);
+	nes_ring_release(&cq->ring);
+	atomic_dec(&cq->context->cqs);
+	return 0;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Multicast groups, and the GIDs that name them */
+#ifndef NES_GID_H
+#define NES_GID_H
+
+#include <linux/if_ether.h>
+#include <linux/in6.h>
+#include <linux/types.h>
+
+enum nes_group_kind {
+	NES_GROUP_NONE,
+	NES_GROUP_MAC,
+	NES_GROUP_IPV4,
+	NES_GROUP_IPV6,
+};
+
+/* It has no padding and no unset byte, so memcmp() compares two. */
+struct nes_group {
+	/* An IPv4 group is the last four bytes, after zeros, as in a key. */
+	struct in6_addr ip;
+	u8 mac[ETH_ALEN];
+	u16 kind;
+};
+
+#define NES_GROUP_TEXT_SIZE 48
+
+int nes_gid_decode(const u8 gid[16], struct nes_group *group);
+void nes_group_format(const struct nes_group *group,
+		      char text[NES_GROUP_TEXT_SIZE]);
+
+#endif

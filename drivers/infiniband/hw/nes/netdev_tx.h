@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef NES_NETDEV_TX_H
+#define NES_NETDEV_TX_H
+
+#include "port.h"
+
+/* Frames that are built and that the interface has yet to take, oldest first */
+struct nes_netdev_tx {
+	u32 count;
+	/* How many of them local listeners have seen */
+	u32 shown;
+	struct sk_buff *skbs[NES_SEND_WINDOW];
+};
+
+extern const struct nes_send_engine nes_netdev_engine;
+
+int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send);
+u32 nes_netdev_push(struct nes_qp *qp);
+
+#endif

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
+/*
+ * The interface between iw_nes and its libibverbs plugin.
+ *
+ * Versions
+ * --------
+ * NES_ABI_VERSION is the device's uverbs ABI version, and covers this whole
+ * file. Additions use bits and fields that must be zero today; the number
+ * changes only if something here changes its meaning. The driver for the NE020
+ * that was once in Linux, and OFED's, used numbers below 16.
+ *
+ * Rings
+ * -----
+ * A CQ has one ring and a QP has two. Each is mapped MAP_SHARED and whole, from
+ * the uverbs file, as its struct nes_ring_info says. It holds a struct
+ * nes_ring_header and then "depth" entries of "stride" bytes.
+ *
+ * The two indices count entries, wrap at 2^32, and pick entry (index % depth).
+ * User space produces work requests and consumes completions; the kernel does
+ * the opposite. The kernel's consumer index passes a request just before its
+ * completion appears, or when a move to RESET discards it.
+ *
+ *	producer			consumer
+ *	load-acquire consumer  (A)	load-acquire producer  (C)
+ *	write the entry			read the entry
+ *	store-release producer (B)	store-release consumer (D)
+ *
+ * A pairs with D, and B with C. Only the kernel writes "flags". After it raises
+ * NES_RING_FLUSH or lowers NES_RING_WATCHED, it issues a full barrier and reads
+ * the producer index again. User space that goes by either flag owes a full
+ * barrier between B and its read of "flags".
+ *
+ * The kernel trusts nothing in a ring. It works from its own copy of its index
+ * and of each request. A bad request completes in error; a producer index more
+ * than "depth" ahead raises IB_EVENT_QP_FATAL. Both move the QP to ERR.
+ *
+ * Doorbells
+ * ---------
+ * Receives need no doorbell. Sends go out at NES_METHOD_QP_RING on the uverbs
+ * file or, for less, at NES_SKSQ_RING on /dev/infiniband/nes_ud_sksq:
+ *
+ *  1. Open that node for reading and writing, once for each QP.
+ *  2. Pass the descriptor to NES_METHOD_QP_BIND. Holding the QP's handle is the
+ *     proof of ownership. A file binds once, and a QP has one file at a time.
+ *  3. Map the send ring from the file, at offset 0.
+ *
+ * Until then mmap and the ioctls below fail with ENOTCONN; once the QP is gone,
+ * with ENODEV. read and write, which OFED's library used, always give EINVAL.
+ */
+#ifndef NES_ABI_H
+#define NES_ABI_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+#include <rdma/ib_user_ioctl_cmds.h>
+
+#define NES_ABI_VERSION 16
+
+#define NES_MAX_SGE 16
+#define NES_MAX_INLINE 1024
+
+/* QP numbers are below this. */
+#define NES_QPN_LIMIT 4098
+
+enum nes_ring_flags {
+	/* Work rings: the QP's state does not allow posting. */
+	NES_RING_CLOSED = 1 << 0,
+	/* Work rings: the QP is in ERR; a doorbell flushes what is posted. */
+	NES_RING_FLUSH = 1 << 1,
+	/* Send ring: a thread is in NES_SKSQ_POLL, so no doorbell is needed. */
+	NES_RING_WATCHED = 1 << 2,
+	/* CQ: it overflowed, and gets no more completions. */
+	NES_RING_OVERRUN = 1 << 3,
+	/*
+	 * CQ: the kernel has let go of it and of its QPs. Requests beyond their
+	 * consumer indices will never complete; user space must flush them.
+	 */
+	NES_RING_DEAD = 1 << 4,
+};
+
+struct nes_ring_header {
+	__u32 producer;
+	__u32 reserved0[31];
+	__u32 consumer;
+	__u32 reserved1[31];
+	__u32 flags;
+	__u32 reserved2[31];
+};
+
+struct nes_sge {
+	__aligned_u64 addr;
+	__u32 length;
+	__u32 lkey;
+};
+
+/* For sends; a receive has none. */
+enum nes_wqe_flags {
+	NES_WQE_SIGNALED = 1 << 0,
+	NES_WQE_INLINE = 1 << 1,
+	NES_WQE_IP_CSUM = 1 << 2,
+};
+
+struct nes_wqe {
+	__aligned_u64 wr_id;
+	__u32 flags;
+	/* How many SGEs follow or, with NES_WQE_INLINE, how many bytes */
+	__u32 count;
+	struct nes_sge sge[];
+};
+
+enum nes_cqe_flags {
+	NES_CQE_RECV = 1 << 0,
+	NES_CQE_IP_CSUM_OK = 1 << 1,
+	/* The kernel never sets this bit; user space may mark entries with it. */
+	NES_CQE_USER = 1 << 7,
+};
+
+struct nes_cqe {
+	__aligned_u64 wr_id;
+	/* CLOCK_REALTIME in nanoseconds, if the CQ was made with timestamps */
+	__aligned_u64 timestamp;
+	__u32 byte_len;
+	__u32 flow_tag;
+	__u32 qp_num;
+	/* The low bits of the request's index in its ring */
+	__u16 wqe_index;
+	/* enum ibv_wc_status */
+	__u8 status;
+	__u8 flags;
+};
+
+struct nes_ring_info {
+	__aligned_u64 mmap_offset;
+	__u32 mmap_size;
+	/* Zero or a power of two */
+	__u32 depth;
+	__u32 stride;
+	__u32 reserved;
+};
+
+/* The create commands take no driver data; any that is sent must be zero. */
+struct nes_create_cq_resp {
+	struct nes_ring_info ring;
+};
+
+struct nes_create_qp_resp {
+	struct nes_ring_info sq;
+	struct nes_ring_info rq;
+};
+
+/* Methods of UVERBS_OBJECT_QP. Each takes NES_ATTR_QP_HANDLE. */
+enum nes_qp_methods {
+	/* These two take NES_ATTR_QP_GID. ib_core's own serve only UD. */
+	NES_METHOD_QP_ATTACH = (1U << UVERBS_ID_NS_SHIFT),
+	NES_METHOD_QP_DETACH,
+	/* Takes NES_ATTR_QP_FD. */
+	NES_METHOD_QP_BIND,
+	NES_METHOD_QP_RING,
+};
+
+enum nes_qp_attrs {
+	NES_ATTR_QP_HANDLE = (1U << UVERBS_ID_NS_SHIFT),
+	/* 16 bytes */
+	NES_ATTR_QP_GID,
+	/* __s32 */
+	NES_ATTR_QP_FD,
+};
+
+#define NES_SKSQ_PATH "/dev/infiniband/nes_ud_sksq"
+#define NES_SKSQ_MAGIC 0x1b
+
+/* Send what is posted. The argument must be 0. */
+#define NES_SKSQ_RING _IO(NES_SKSQ_MAGIC, 0xc0)
+/*
+ * Lend the calling thread to the kernel, to watch the send ring. It sleeps
+ * after as many idle milliseconds as the argument says, and a doorbell wakes it.
+ * Returns only with an error: EINTR, ENODEV, or EBUSY for a second thread.
+ */
+#define NES_SKSQ_POLL _IO(NES_SKSQ_MAGIC, 0xc1)
+#define NES_SKSQ_MAX_IDLE_MS 10000
+
+#endif

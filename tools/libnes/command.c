@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Talking to uverbs. All goes through its ioctl: write() stops working once a
+ * program drops its privileges.
+ */
+#include <rdma/ib_user_ioctl_verbs.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "nes.h"
+
+struct call {
+	struct ib_uverbs_ioctl_hdr header;
+	struct ib_uverbs_attr attrs[4];
+};
+
+static struct ib_uverbs_attr *add_attr(struct call *call, uint16_t id,
+				       uint64_t data, size_t size)
+{
+	struct ib_uverbs_attr *attr = &call->attrs[call->header.num_attrs++];
+
+	*attr = (struct ib_uverbs_attr){
+		.attr_id = id,
+		.len = size,
+		.flags = UVERBS_ATTR_F_MANDATORY,
+		.data = data,
+	};
+	return attr;
+}
+
+/* The kernel expects a small input in the place of its pointer. */
+static void add_input(struct call *call, uint16_t id, const void *value,
+		      size_t size)
+{
+	uint64_t data = (uintptr_t)value;
+
+	if (size <= sizeof(data)) {
+		data = 0;
+		memcpy(&data, value, size);
+	}
+	add_attr(call, id, data, size);
+}
+
+static void add_output(struct call *call, uint16_t id, void *value, size_t size)
+{
+	if (!size)
+		return;
+	memset(value, 0, size);
+	add_attr(call, id, (uintptr_t)value, size);
+}
+
+static void start_call(struct call *call, uint16_t object, uint16_t method)
+{
+	call->header = (struct ib_uverbs_ioctl_hdr){
+		.object_id = object,
+		.method_id = method,
+		.driver_id = RDMA_DRIVER_NES,
+	};
+}
+
+static int make_call(struct ibv_context *context, struct call *call)
+{
+	call->header.length = sizeof(call->header) +
+			      call->header.num_attrs * sizeof(call->attrs[0]);
+	return ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, call) ? errno : 0;
+}
+
+int nes_command(struct ibv_context *context, const struct nes_command *command)
+{
+	struct call call;
+
+	start_call(&call, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_INVOKE_WRITE);
+	add_attr(&call, UVERBS_ATTR_WRITE_CMD, command->number,
+		 sizeof(uint64_t));
+	add_input(&call, UVERBS_ATTR_CORE_IN, command->request,
+		  command->request_size);
+	add_output(&call, UVERBS_ATTR_CORE_OUT, command->response,
+		   command->response_size);
+	add_output(&call, UVERBS_ATTR_UHW_OUT, command->driver_response,
+		   command->driver_response_size);
+	return make_call(context, &call);
+}
+
+/* For the commands whose request is just the handle */
+int nes_destroy(struct ibv_context *context, uint32_t command, uint32_t handle)
+{
+	return unless_gone(COMMAND(context, command, &handle, sizeof(handle)));
+}
+
+int nes_qp_method(struct ibv_qp *qp, uint16_t method, uint16_t attr,
+		  const void *value, size_t size)
+{
+	struct call call;
+
+	start_call(&call, UVERBS_OBJECT_QP, method);
+	add_attr(&call, NES_ATTR_QP_HANDLE, qp->handle, 0);
+	if (value)
+		add_input(&call, attr, value, size);
+	return make_call(qp->context, &call);
+}
+
+int nes_ring_map(struct nes_ring *ring, int fd,
+		 const struct nes_ring_info *info)
+{
+	void *base = mmap(NULL, info->mmap_size, PROT_READ | PROT_WRITE,
+			  MAP_SHARED, fd, info->mmap_offset);
+
+	if (base == MAP_FAILED)
+		return errno;
+	*ring = (struct nes_ring){ base, info->mmap_size, info->depth,
+				   info->stride };
+	return 0;
+}
+
+void nes_ring_unmap(struct nes_ring *ring)
+{
+	if (ring->header)
+		munmap(ring->header, ring->size);
+}

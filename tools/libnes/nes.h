@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* libnes fills and reads rings. Every check that matters is the kernel's. */
+#ifndef NES_H
+#define NES_H
+
+#include <errno.h>
+#include <pthread.h>
+#include <rdma/ib_user_verbs.h>
+#include <rdma/nes-abi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "provider.h"
+
+#define likely(x) __builtin_expect(!!(x), 1)
+#define unlikely(x) __builtin_expect(!!(x), 0)
+#define load_acquire(p) __atomic_load_n(p, __ATOMIC_ACQUIRE)
+#define store_release(p, value) __atomic_store_n(p, value, __ATOMIC_RELEASE)
+
+struct nes_context {
+	/* Guards changes to "qps", as do the locks of the QP's CQs */
+	pthread_mutex_t lock;
+	struct nes_qp *qps[NES_QPN_LIMIT];
+	struct verbs_context verbs;
+};
+
+struct nes_ring {
+	struct nes_ring_header *header;
+	size_t size;
+	uint32_t depth;
+	uint32_t stride;
+};
+
+struct nes_wq {
+	/* Guards head, tail and awaited */
+	pthread_spinlock_t lock;
+	struct nes_ring ring;
+	uint32_t max_sge;
+	uint32_t head;
+	/* The entries before this are known to be free. */
+	uint32_t tail;
+	/* One past the last request that asked for a completion */
+	uint32_t awaited;
+	/* One past the last whose completion was polled; the CQ writes it */
+	uint16_t polled;
+
+	/* What its completions carry, and its place in its CQ's list */
+	uint32_t qp_num;
+	uint8_t cqe_flags;
+	struct nes_wq *next;
+};
+
+struct nes_qp {
+	struct verbs_qp verbs;
+	struct nes_wq sq;
+	struct nes_wq rq;
+	uint32_t max_inline;
+	/* NES_WQE_SIGNALED if every send is */
+	uint32_t forced_flags;
+	/* Its nes_ud_sksq file, or -1 to ring through uverbs */
+	int doorbell;
+	bool sqpoll;
+
+	/* Between ibv_wr_start() and ibv_wr_complete() */
+	struct nes_wqe *wr_entry;
+	uint32_t wr_head;
+	uint32_t wr_awaited;
+	bool wr_signaled;
+	int wr_error;
+};
+
+struct nes_cq {
+	union {
+		struct ibv_cq cq;
+		struct ibv_cq_ex cq_ex;
+	};
+	/* Guards the rest */
+	pthread_spinlock_t lock;
+	struct nes_ring ring;
+	uint32_t index;
+	struct nes_qp **qps;
+	struct nes_wq *queues;
+	/* What the ibv_wc_read_ calls read */
+	struct nes_cqe current;
+	struct nes_cqe made_up;
+};
+
+static inline struct nes_context *to_context(struct ibv_context *context)
+{
+	return (void *)context - offsetof(struct nes_context, verbs.context);
+}
+
+static inline void *ring_entry(const struct nes_ring *ring, uint32_t index)
+{
+	return (void *)(ring->header + 1) +
+	       (index & (ring->depth - 1)) * ring->stride;
+}
+
+/* For the verbs that return a pointer */
+static inline void *fail_with(int err, void *to_free)
+{
+	free(to_free);
+	errno = err;
+	return NULL;
+}
+
+/* command.c. Like the verbs, these return 0 or a positive errno. */
+#define EXTENDED(command) (IB_USER_VERBS_CMD_FLAG_EXTENDED | (command))
+
+struct nes_command {
+	uint32_t number;
+	const void *request;
+	size_t request_size;
+	void *response;
+	size_t response_size;
+	void *driver_response;
+	size_t driver_response_size;
+};
+
+#define COMMAND(context, ...) \
+	nes_command(context, &(struct nes_command){ .number = __VA_ARGS__ })
+
+int nes_command(struct ibv_context *context, const struct nes_command *command);
+int nes_destroy(struct ibv_context *context, uint32_t command, uint32_t handle);
+int nes_qp_method(struct ibv_qp *qp, uint16_t method, uint16_t attr,
+		  const void *value, size_t size);
+int nes_ring_map(struct nes_ring *ring, int fd,
+		 const struct nes_ring_info *info);
+void nes_ring_unmap(struct nes_ring *ring);
+
+/* The kernel has already destroyed all objects of a device that is gone. */
+static inline int unless_gone(int err)
+{
+	return err == EIO ? 0 : err;
+}
+
+/* device.c */
+int nes_query_device(struct ibv_context *context,
+		     const struct ibv_query_device_ex_input *input,
+		     struct ibv_device_attr_ex *attr, size_t size);
+int nes_query_port(struct ibv_context *context, uint8_t port,
+		   struct ibv_port_attr *attr);
+int nes_query_rt_values(struct ibv_context *context,
+			struct ibv_values_ex *values);
+
+/* memory.c */
+struct ibv_pd *nes_alloc_pd(struct ibv_context *context);
+int nes_dealloc_pd(struct ibv_pd *pd);
+struct ibv_mr *nes_reg_mr(struct ibv_pd *pd, void *addr, size_t length,
+			  uint64_t iova, int access);
+int nes_dereg_mr(struct verbs_mr *mr);
+
+/* cq.c */
+struct ibv_cq *nes_create_cq(struct ibv_context *context, int cqe,
+			     struct ibv_comp_channel *channel, int vector);
+struct ibv_cq_ex *nes_create_cq_ex(struct ibv_context *context,
+				   struct ibv_cq_init_attr_ex *attr);
+int nes_destroy_cq(struct ibv_cq *cq);
+int nes_req_notify_cq(struct ibv_cq *cq, int solicited_only);
+void nes_cq_add_queue(struct ibv_cq *cq, struct nes_wq *wq);
+void nes_cq_purge(struct ibv_cq *cq, struct nes_wq *wq, bool remove);
+
+/* poll.c */
+int nes_poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *wc);
+void nes_set_poll_ops(struct ibv_cq_ex *cq);
+
+/* qp.c */
+struct ibv_qp *nes_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
+struct ibv_qp *nes_create_qp_ex(struct ibv_context *context,
+				struct ibv_qp_init_attr_ex *attr);
+int nes_destroy_qp(struct ibv_qp *qp);
+int nes_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask);
+int nes_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+		 struct ibv_qp_init_attr *init_attr);
+
+/* doorbell.c */
+int nes_doorbell_open(struct nes_qp *qp, const struct nes_ring_info *info);
+void nes_doorbell_close(struct nes_qp *qp);
+void nes_doorbell_ring(struct nes_qp *qp);
+
+/* post.c, wr.c */
+int nes_post_send(struct ibv_qp *qp, struct ibv_send_wr *wr,
+		  struct ibv_send_wr **bad_wr);
+int nes_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr,
+		  struct ibv_recv_wr **bad_wr);
+void nes_set_wr_ops(struct ibv_qp_ex *qp);
+
+/* steering.c */
+int nes_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
+int nes_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid);
+struct ibv_flow *nes_create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr);
+int nes_destroy_flow(struct ibv_flow *flow);
+
+#endif

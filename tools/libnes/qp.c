@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The life of a queue pair */
+#include "nes.h"
+
+#define INIT_ATTRS                                             \
+	(IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS | \
+	 IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
+
+static int check_attr(const struct ibv_qp_init_attr_ex *attr)
+{
+	if (attr->qp_type != IBV_QPT_RAW_PACKET || attr->srq ||
+	    attr->comp_mask & ~INIT_ATTRS ||
+	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS &&
+	     attr->create_flags & ~IBV_QP_CREATE_BLOCK_SELF_MCAST_LB) ||
+	    (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS &&
+	     attr->send_ops_flags & ~IBV_QP_EX_WITH_SEND))
+		return EOPNOTSUPP;
+	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd ||
+	    !attr->send_cq || !attr->recv_cq)
+		return EINVAL;
+	return 0;
+}
+
+static int create_in_kernel(struct nes_qp *qp, struct ibv_qp_init_attr_ex *attr,
+			    struct nes_create_qp_resp *rings)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+	struct ibv_qp_cap *cap = &attr->cap;
+	struct ib_uverbs_ex_create_qp req = {
+		.user_handle = (uintptr_t)ibqp,
+		.pd_handle = attr->pd->handle,
+		.send_cq_handle = attr->send_cq->handle,
+		.recv_cq_handle = attr->recv_cq->handle,
+		.max_send_wr = cap->max_send_wr,
+		.max_recv_wr = cap->max_recv_wr,
+		.max_send_sge = cap->max_send_sge,
+		.max_recv_sge = cap->max_recv_sge,
+		.max_inline_data = cap->max_inline_data,
+		.sq_sig_all = !!attr->sq_sig_all,
+		.qp_type = attr->qp_type,
+	};
+	struct ib_uverbs_ex_create_qp_resp resp;
+	int err;
+
+	if (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS)
+		req.create_flags = attr->create_flags;
+	err = COMMAND(ibqp->context, EXTENDED(IB_USER_VERBS_EX_CMD_CREATE_QP),
+		      &req, sizeof(req), &resp, sizeof(resp), rings,
+		      sizeof(*rings));
+	if (err)
+		return err;
+
+	ibqp->handle = resp.base.qp_handle;
+	ibqp->qp_num = resp.base.qpn;
+	cap->max_send_wr = resp.base.max_send_wr;
+	cap->max_recv_wr = resp.base.max_recv_wr;
+	cap->max_send_sge = resp.base.max_send_sge;
+	cap->max_recv_sge = resp.base.max_recv_sge;
+	cap->max_inline_data = resp.base.max_inline_data;
+	return 0;
+}
+
+static int destroy_in_kernel(struct ibv_qp *qp, uint32_t *events)
+{
+	struct ib_uverbs_destroy_qp req = { .qp_handle = qp->handle };
+
+	return COMMAND(qp->context, IB_USER_VERBS_CMD_DESTROY_QP, &req,
+		       sizeof(req), events, sizeof(*events));
+}
+
+static void start_queue(struct nes_wq *wq, struct ibv_cq *cq, uint32_t qp_num,
+			uint32_t max_sge, uint8_t cqe_flags)
+{
+	pthread_spin_init(&wq->lock, PTHREAD_PROCESS_PRIVATE);
+	wq->qp_num = qp_num;
+	wq->max_sge = max_sge;
+	wq->cqe_flags = cqe_flags;
+	nes_cq_add_queue(cq, wq);
+}
+
+static int start_qp(struct nes_qp *qp, struct ibv_qp_init_attr_ex *attr)
+{
+	struct ibv_qp *ibqp = &qp->verbs.qp;
+	struct nes_create_qp_resp rings;
+	uint32_t events;
+	int err;
+
+	err = create_in_kernel(qp, attr, &rings);
+	if (err)
+		return err;
+	err = nes_ring_map(&qp->rq.ring, ibqp->context->cmd_fd, &rings.rq) ?:
+		      nes_doorbell_open(qp, &rings.sq);
+	if (err) {
+		nes_ring_unmap(&qp->rq.ring);
+		destroy_in_kernel(ibqp, &events);
+		return err;
+	}
+
+	qp->max_inline = attr->cap.max_inline_data;
+	qp->forced_flags = attr->sq_sig_all ? NES_WQE_SIGNALED : 0;
+	to_context(ibqp->context)->qps[ibqp->qp_num] = qp;
+	start_queue(&qp->sq, ibqp->send_cq, ibqp->qp_num,
+		    attr->cap.max_send_sge, 0);
+	start_queue(&qp->rq, ibqp->recv_cq, ibqp->qp_num,
+		    attr->cap.max_recv_sge, NES_CQE_RECV);
+	return 0;
+}
+
+struct ibv_qp *nes_create_qp_ex(struct ibv_context *context,
+				struct ibv_qp_init_attr_ex *attr)
+{
+	int err = check_attr(attr);
+	struct nes_qp *qp;
+
+	if (err)
+		return fail_with(err, NULL);
+	qp = calloc(1, sizeof(*qp));
+	if (!qp)
+		return NULL;
+
+	qp->verbs.qp = (struct ibv_qp){
+		.context = context,
+		.qp_context = attr->qp_context,
+		.pd = attr->pd,
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.state = IBV_QPS_INIT,
+		.qp_type = attr->qp_type,
+		.mutex = PTHREAD_MUTEX_INITIALIZER,
+		.cond = PTHREAD_COND_INITIALIZER,
+	};
+	if (attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) {
+		qp->verbs.comp_mask = VERBS_QP_EX;
+		nes_set_wr_ops(&qp->verbs.qp_ex);
+	}
+
+	pthread_mutex_lock(&to_context(context)->lock);
+	err = start_qp(qp, attr);
+	pthread_mutex_unlock(&to_context(context)->lock);
+	return err ? fail_with(err, qp) : &qp->verbs.qp;
+}
+
+struct ibv_qp *nes_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+	struct ibv_qp_init_attr_ex extended = {
+		.qp_context = attr->qp_context,
+		.send_cq = attr->send_cq,
+		.recv_cq = attr->recv_cq,
+		.srq = attr->srq,
+		.cap = attr->cap,
+		.qp_type = attr->qp_type,
+		.sq_sig_all = attr->sq_sig_all,
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = pd,
+	};
+	struct ibv_qp *qp = nes_create_qp_ex(pd->context, &extended);
+
+	attr->cap = extended.cap;
+	return qp;
+}
+
+int nes_destroy_qp(struct ibv_qp *ibqp)
+{
+	struct nes_context *context = to_context(ibqp->context);
+	struct nes_qp *qp = (struct nes_qp *)ibqp;
+	uint32_t events;
+	int err;
+
+	/* The lock keeps its number from a new QP until it has left the CQs. */
+	pthread_mutex_lock(&context->lock);
+	err = destroy_in_kernel(ibqp, &events);
+	if (!unless_gone(err)) {
+		nes_cq_purge(ibqp->send_cq, &qp->sq, true);
+		nes_cq_purge(ibqp->recv_cq, &qp->rq, true);
+		context->qps[ibqp->qp_num] = NULL;
+	}
+	pthread_mutex_unlock(&context->lock);
+	if (unless_gone(err))
+		return err;
+
+	pthread_mutex_lock(&ibqp->mutex);
+	while (!err && ibqp->events_completed != events)
+		pthread_cond_wait(&ibqp->cond, &ibqp->mutex);
+	pthread_mutex_unlock(&ibqp->mutex);
+
+	nes_doorbell_close(qp);
+	nes_ring_unmap(&qp->rq.ring);
+	free(qp);
+	return 0;
+}
+
+/* After RESET a queue is empty, unless it holds a new QP's receives. */
+static void reset_queue(struct nes_wq *wq, struct ibv_cq *cq)
+{
+	uint32_t consumer = load_acquire(&wq->ring.header->consumer);
+
+	if (wq->cqe_flags == NES_CQE_RECV && consumer != wq->head)
+		return;
+	nes_cq_purge(cq, wq, false);
+	pthread_spin_lock(&wq->lock);
+	wq->tail = consumer;
+	wq->awaited = wq->head;
+	store_release(&wq->polled, consumer);
+	pthread_spin_unlock(&wq->lock);
+}
+
+/* No other attribute applies to a raw QP; the kernel judges the mask. */
+int nes_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
+{
+	struct nes_qp *qp = (struct nes_qp *)ibqp;
+	struct ib_uverbs_modify_qp req = {
+		.qp_handle = ibqp->handle,
+		.attr_mask = mask,
+		.qp_state = attr->qp_state,
+		.cur_qp_state = attr->cur_qp_state,
+		.port_num = attr->port_num,
+	};
+	int err;
+
+	if (mask & IBV_QP_RATE_LIMIT)
+		return EOPNOTSUPP;
+	if (mask & (IBV_QP_AV | IBV_QP_ALT_PATH))
+		return EINVAL;
+	err = COMMAND(ibqp->context, IB_USER_VERBS_CMD_MODIFY_QP, &req,
+		      sizeof(req));
+	if (!err && mask & IBV_QP_STATE && attr->qp_state == IBV_QPS_RESET) {
+		reset_queue(&qp->sq, ibqp->send_cq);
+		reset_queue(&qp->rq, ibqp->recv_cq);
+	}
+	return err;
+}
+
+int nes_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask,
+		 struct ibv_qp_init_attr *init_attr)
+{
+	struct ib_uverbs_query_qp req = { .qp_handle = qp->handle,
+					  .attr_mask = mask };
+	struct ib_uverbs_query_qp_resp resp;
+	int err;
+
+	err = COMMAND(qp->context, IB_USER_VERBS_CMD_QUERY_QP, &req,
+		      sizeof(req), &resp, sizeof(resp));
+	if (err)
+		return err;
+
+	*attr = (struct ibv_qp_attr){
+		.qp_state = resp.qp_state,
+		.cur_qp_state = resp.cur_qp_state,
+		.path_mtu = resp.path_mtu,
+		.port_num = resp.port_num,
+		.cap = { resp.max_send_wr, resp.max_recv_wr, resp.max_send_sge,
+			 resp.max_recv_sge, resp.max_inline_data },
+	};
+	*init_attr = (struct ibv_qp_init_attr){
+		.qp_context = qp->qp_context,
+		.send_cq = qp->send_cq,
+		.recv_cq = qp->recv_cq,
+		.cap = attr->cap,
+		.qp_type = qp->qp_type,
+		.sq_sig_all = resp.sq_sig_all,
+	};
+	return 0;
+}

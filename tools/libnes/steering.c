@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Multicast groups and flows */
+#include "nes.h"
+
+#define MAX_SPECS 10
+
+int nes_attach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
+{
+	(void)lid;
+	return nes_qp_method(qp, NES_METHOD_QP_ATTACH, NES_ATTR_QP_GID, gid,
+			     sizeof(*gid));
+}
+
+int nes_detach_mcast(struct ibv_qp *qp, const union ibv_gid *gid, uint16_t lid)
+{
+	(void)lid;
+	return unless_gone(nes_qp_method(qp, NES_METHOD_QP_DETACH,
+					 NES_ATTR_QP_GID, gid, sizeof(*gid)));
+}
+
+union kernel_spec {
+	struct ib_uverbs_flow_spec_eth eth;
+	struct ib_uverbs_flow_spec_ipv4 ipv4;
+	struct ib_uverbs_flow_spec_ipv6 ipv6;
+	struct ib_uverbs_flow_spec_tcp_udp ports;
+	struct ib_uverbs_flow_spec_action_tag tag;
+	struct ib_uverbs_flow_spec_action_drop drop;
+};
+
+/* The kernel's filters begin like the library's, and may be longer. */
+#define COPY_FILTERS(to, from, length)                    \
+	({                                                \
+		memcpy(&(to).val, &(from).val, length);   \
+		memcpy(&(to).mask, &(from).mask, length); \
+		sizeof(to);                               \
+	})
+
+/* Returns the size of the kernel's form of the spec, or 0 if it has none. */
+static size_t convert_spec(union kernel_spec *to,
+			   const struct ibv_flow_spec *from)
+{
+	to->eth.type = from->hdr.type;
+
+	switch (from->hdr.type) {
+	case IBV_FLOW_SPEC_ETH:
+		return COPY_FILTERS(to->eth, from->eth, sizeof(from->eth.val));
+	case IBV_FLOW_SPEC_IPV4:
+		return COPY_FILTERS(to->ipv4, from->ipv4,
+				    sizeof(from->ipv4.val));
+	case IBV_FLOW_SPEC_IPV4_EXT:
+		to->ipv4.type = IBV_FLOW_SPEC_IPV4;
+		return COPY_FILTERS(to->ipv4, from->ipv4_ext,
+				    sizeof(from->ipv4_ext.val));
+	case IBV_FLOW_SPEC_IPV6:
+		/* Not the padding, which the kernel wants to be zero */
+		return COPY_FILTERS(to->ipv6, from->ipv6,
+				    offsetof(struct ib_uverbs_flow_ipv6_filter,
+					     reserved));
+	case IBV_FLOW_SPEC_TCP:
+	case IBV_FLOW_SPEC_UDP:
+		return COPY_FILTERS(to->ports, from->tcp_udp,
+				    sizeof(from->tcp_udp.val));
+	case IBV_FLOW_SPEC_ACTION_TAG:
+		to->tag.tag_id = from->flow_tag.tag_id;
+		return sizeof(to->tag);
+	case IBV_FLOW_SPEC_ACTION_DROP:
+		return sizeof(to->drop);
+	default:
+		return 0;
+	}
+}
+
+/* Programs leave attr->size at 0, so each spec's own size leads to the next. */
+static int convert_specs(struct ib_uverbs_flow_attr *to,
+			 const struct ibv_flow_attr *attr)
+{
+	const void *next = attr + 1;
+
+	if (attr->num_of_specs > MAX_SPECS)
+		return EINVAL;
+	for (int i = 0; i < attr->num_of_specs; i++) {
+		const struct ibv_flow_spec *from = next;
+		union kernel_spec spec;
+
+		memset(&spec, 0, sizeof(spec));
+		spec.eth.size = convert_spec(&spec, from);
+		if (!spec.eth.size)
+			return EOPNOTSUPP;
+		memcpy((char *)(to + 1) + to->size, &spec, spec.eth.size);
+		to->size += spec.eth.size;
+		next += from->hdr.size;
+	}
+	to->num_of_specs = attr->num_of_specs;
+	return 0;
+}
+
+struct ibv_flow *nes_create_flow(struct ibv_qp *qp, struct ibv_flow_attr *attr)
+{
+	union {
+		struct ib_uverbs_create_flow req;
+		char room[sizeof(struct ib_uverbs_create_flow) +
+			  MAX_SPECS * sizeof(union kernel_spec)];
+	} buffer = { .room = {} };
+	struct ib_uverbs_flow_attr *to = &buffer.req.flow_attr;
+	struct ib_uverbs_create_flow_resp resp;
+	struct ibv_flow *flow;
+	int err;
+
+	err = attr->comp_mask ? EOPNOTSUPP : convert_specs(to, attr);
+	if (err)
+		return fail_with(err, NULL);
+	flow = calloc(1, sizeof(*flow));
+	if (!flow)
+		return NULL;
+
+	buffer.req.qp_handle = qp->handle;
+	to->type = attr->type;
+	to->priority = attr->priority;
+	to->port = attr->port;
+	to->flags = attr->flags;
+	err = COMMAND(qp->context, EXTENDED(IB_USER_VERBS_EX_CMD_CREATE_FLOW),
+		      &buffer, sizeof(buffer.req) + to->size, &resp,
+		      sizeof(resp));
+	if (err)
+		return fail_with(err, flow);
+	flow->context = qp->context;
+	flow->handle = resp.flow_handle;
+	return flow;
+}
+
+int nes_destroy_flow(struct ibv_flow *flow)
+{
+	struct ib_uverbs_destroy_flow req = { .flow_handle = flow->handle };
+	int err = unless_gone(COMMAND(
+		flow->context, EXTENDED(IB_USER_VERBS_EX_CMD_DESTROY_FLOW),
+		&req, sizeof(req)));
+
+	if (!err)
+		free(flow);
+	return err;
+}
