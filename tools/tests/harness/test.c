@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <fcntl.h>
+#include <glob.h>
+#include <net/if.h>
+#include <regex.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "test.h"
+
+#define SKIPPED 77
+#define TEXT_SIZE (1 << 20)
+
+static struct test {
+	const char *name;
+	void (*run)(void);
+} tests[512];
+static size_t test_count;
+
+void test_register(const char *name, void (*run)(void))
+{
+	CHECK(test_count < ARRAY_SIZE(tests));
+	tests[test_count++] = (struct test){ name, run };
+}
+
+void test_fail(const char *file, int line, const char *format, ...)
+{
+	int err = errno;
+	va_list args;
+
+	printf("%s:%d: ", file, line);
+	errno = err;
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+	exit(1);
+}
+
+void test_skip(const char *why)
+{
+	puts(why);
+	exit(SKIPPED);
+}
+
+void test_equal(const char *file, int line, const char *text, long long actual,
+		long long expected)
+{
+	if (actual != expected)
+		test_fail(file, line, "%s is %lld, not %lld", text, actual,
+			  expected);
+}
+
+uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000ULL + now.tv_nsec / 1000000;
+}
+
+void test_wait(const char *file, int line, const char *text, uint64_t end)
+{
+	if (now_ms() > end)
+		test_fail(file, line, "waited in vain for %s", text);
+	usleep(500);
+}
+
+static const char *read_all(FILE *from, char *text)
+{
+	text[fread(text, 1, TEXT_SIZE - 1, from)] = 0;
+	return text;
+}
+
+const char *sh(const char *format, ...)
+{
+	static char text[TEXT_SIZE];
+	char *command;
+	va_list args;
+	FILE *pipe;
+
+	va_start(args, format);
+	CHECK(vasprintf(&command, format, args) > 0);
+	va_end(args);
+	pipe = popen(command, "re");
+	CHECK(pipe);
+	read_all(pipe, text);
+	if (pclose(pipe))
+		FAIL("failed: %s\n%s", command, text);
+	free(command);
+	return text;
+}
+
+const char *slurp(const char *format, ...)
+{
+	static char text[TEXT_SIZE];
+	char path[256];
+	va_list args;
+	FILE *file;
+
+	va_start(args, format);
+	vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	file = fopen(path, "re");
+	if (!file)
+		FAIL("%s: %m", path);
+	read_all(file, text);
+	fclose(file);
+	return text;
+}
+
+void spit(const char *path, const char *text)
+{
+	int fd = open(path, O_WRONLY);
+
+	if (fd < 0 || write(fd, text, strlen(text)) < 0)
+		FAIL("%s: %m", path);
+	close(fd);
+}
+
+void reap(pid_t pid)
+{
+	int status;
+
+	EQUAL(waitpid(pid, &status, 0), pid);
+	EQUAL(status, 0);
+}
+
+/* What a test may not leave changed. IPv6's own groups come and go unasked. */
+static char *interface_state(void)
+{
+	char *state, *list, *line, *rest;
+	size_t size;
+	FILE *to = open_memstream(&state, &size);
+	glob_t found;
+
+	list = strdup(slurp("/proc/net/dev_mcast"));
+	for (rest = list; (line = strsep(&rest, "\n"));)
+		if (!strstr(line, " 3333ff") && !strstr(line, " 3333000000"))
+			fprintf(to, "%s\n", line);
+	free(list);
+
+	CHECK(!glob("/sys/class/net/*/flags", 0, NULL, &found));
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (strtol(slurp("%s", found.gl_pathv[i]), NULL, 0) &
+		    (IFF_PROMISC | IFF_ALLMULTI))
+			fprintf(to, "%s: promiscuous or allmulti\n",
+				found.gl_pathv[i]);
+	globfree(&found);
+	fclose(to);
+	return state;
+}
+
+/* The test's other processes, killed with it, may take a moment to go. */
+static bool state_returns(const char *before, int log)
+{
+	uint64_t end = now_ms() + PATIENCE_MS / 3;
+
+	for (;; usleep(10000)) {
+		char *after = interface_state();
+		bool same = !strcmp(before, after);
+
+		if (!same && now_ms() > end)
+			dprintf(log, "before the test:\n%safter:\n%s", before,
+				after);
+		free(after);
+		if (same || now_ms() > end)
+			return same;
+	}
+}
+
+static int run_apart(const struct test *test, int log)
+{
+	char *before = interface_state();
+	pid_t pid = fork();
+	int status;
+
+	CHECK(pid >= 0);
+	if (!pid) {
+		setpgid(0, 0);
+		dup2(log, STDOUT_FILENO);
+		dup2(log, STDERR_FILENO);
+		alarm(240);
+		test->run();
+		exit(0);
+	}
+	waitpid(pid, &status, 0);
+	kill(-pid, SIGKILL);
+	if (WIFSIGNALED(status))
+		dprintf(log, "%s\n", strsignal(WTERMSIG(status)));
+	status = state_returns(before, log) && WIFEXITED(status) ?
+			 WEXITSTATUS(status) :
+			 1;
+	free(before);
+	return status;
+}
+
+static void run_test(const struct test *test)
+{
+	int log = memfd_create("log", 0);
+	uint64_t start = now_ms();
+	int status = run_apart(test, log);
+	char *text = (char *)slurp("/proc/self/fd/%d", log), *line;
+
+	close(log);
+	if (!status) {
+		printf("ok %s (%.1f s)\n", test->name,
+		       (now_ms() - start) / 1000.0);
+	} else if (status == SKIPPED) {
+		printf("skip %s: %s\n", test->name, strsep(&text, "\n"));
+	} else {
+		printf("not ok %s\n", test->name);
+		while ((line = strsep(&text, "\n")) && text)
+			printf("# %s\n", line);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	bool list = argc > 1 && !strcmp(argv[1], "--list");
+	const char *pattern = argc > 1 + list ? argv[1 + list] : "";
+	regex_t wanted;
+
+	setvbuf(stdout, NULL, _IONBF, 0);
+	if (regcomp(&wanted, pattern, REG_EXTENDED | REG_NOSUB)) {
+		fprintf(stderr, "not a regular expression: %s\n", pattern);
+		return 2;
+	}
+	for (size_t i = 0; i < test_count; i++) {
+		if (regexec(&wanted, tests[i].name, 0, NULL, 0))
+			continue;
+		if (list)
+			puts(tests[i].name);
+		else
+			run_test(&tests[i]);
+	}
+	return 0;
+}
