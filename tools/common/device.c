@@ -2,6 +2,7 @@
 #include <err.h>
 #include <errno.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -140,6 +141,23 @@ void device_close(struct device *dev)
 {
 	ibv_dealloc_pd(dev->pd);
 	ibv_close_device(dev->context);
+}
+
+uint64_t device_counter(const struct device *dev, const char *name)
+{
+	char path[IBV_SYSFS_PATH_MAX];
+	uint64_t value;
+	FILE *in;
+
+	snprintf(path, sizeof(path), CLASS "%s/ports/%u/hw_counters/%s",
+		 dev->name, dev->port, name);
+	in = fopen(path, "re");
+	if (!in)
+		return 0;
+	if (fscanf(in, "%" SCNu64, &value) != 1)
+		value = 0;
+	fclose(in);
+	return value;
 }
 
 struct ibv_mr *device_reg_mr(struct device *dev, void *start, size_t size,

@@ -25,6 +25,11 @@ struct device {
 void device_open(struct device *dev, const char *name);
 void device_close(struct device *dev);
 
+/* A counter of "rdma statistic", for the whole port; 0 if it has none such. */
+uint64_t device_counter(const struct device *dev, const char *name);
+/* The kernel keeps a reading this long, so wait before taking a final one. */
+#define DEVICE_COUNTER_AGE_US 20000
+
 /* As ibv_reg_mr() and ibv_create_qp() on dev->pd, but never NULL. */
 struct ibv_mr *device_reg_mr(struct device *dev, void *start, size_t size,
 			     unsigned int access);

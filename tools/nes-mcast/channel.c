@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "channel.h"
+
+static bool parse_address(struct in6_addr *address, char *text)
+{
+	size_t length = strlen(text);
+	struct in_addr ipv4;
+
+	if (text[0] == '[' && text[length - 1] == ']') {
+		text[length - 1] = '\0';
+		text++;
+	}
+	if (inet_pton(AF_INET, text, &ipv4) != 1)
+		return inet_pton(AF_INET6, text, address) == 1;
+	*address = address_from_ipv4(ipv4.s_addr);
+	return true;
+}
+
+static bool is_multicast(const struct in6_addr *address)
+{
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		return IN_MULTICAST(ntohl(address->s6_addr32[3]));
+	return IN6_IS_ADDR_MULTICAST(address);
+}
+
+static const char *parse_group(struct channel *channel, char *text)
+{
+	char *colon = strrchr(text, ':'), *end;
+	long port;
+
+	if (!colon || strchr(colon, ']'))
+		return "the port is missing, as in 239.1.2.3:5000 or [ff15::1]:5000";
+	*colon = '\0';
+	if (text[0] != '[' && strchr(text, ':'))
+		return "an IPv6 group needs brackets and a port, as in [ff15::1]:5000";
+	if (strchr(text, '%'))
+		return "leave the %zone out; the device says which interface to use";
+	if (!parse_address(&channel->group, text))
+		return "the group is not an IPv4 or IPv6 address";
+	if (!is_multicast(&channel->group))
+		return "the group is not a multicast address (224.0.0.0/4 or ff00::/8)";
+
+	port = strtol(colon + 1, &end, 10);
+	if (*end || port < 1 || port > 65535)
+		return "the port must be a number from 1 to 65535";
+	channel->port = port;
+	return NULL;
+}
+
+static const char *parse_source(struct channel *channel, char *text)
+{
+	if (!parse_address(&channel->source, text))
+		return "the source is not an IPv4 or IPv6 address";
+	if (IN6_IS_ADDR_V4MAPPED(&channel->source) != channel_is_ipv4(channel))
+		return "the source and the group must both be IPv4, or both IPv6";
+	if (is_multicast(&channel->source))
+		return "the source must be a unicast address";
+	if (channel_is_ipv4(channel) && !channel->source.s6_addr32[3])
+		channel->source = in6addr_any;
+	return NULL;
+}
+
+const char *channel_parse(struct channel *channel, const char *text)
+{
+	char word[128], rest, *start = word, *at;
+	const char *problem;
+
+	*channel = (struct channel){};
+	if (sscanf(text, "%127s %c", word, &rest) != 1)
+		return "write [SOURCE@]GROUP:PORT as one word";
+
+	/* Media players write udp://@GROUP:PORT. */
+	if (!strncasecmp(start, "udp://", strlen("udp://")))
+		start += strlen("udp://");
+	at = strchr(start, '@');
+	problem = parse_group(channel, at ? at + 1 : start);
+	if (problem || !at || at == start)
+		return problem;
+	*at = '\0';
+	return parse_source(channel, start);
+}
+
+/* RFC 1112 maps the low 23 bits of a group, and RFC 2464 the low 32. */
+void channel_mac(const struct channel *channel, uint8_t mac[6])
+{
+	memcpy(mac + 2, channel->group.s6_addr + 12, 4);
+	if (channel_is_ipv4(channel)) {
+		memcpy(mac, "\x01\x00\x5e", 3);
+		mac[3] &= 0x7f;
+	} else {
+		memcpy(mac, "\x33\x33", 2);
+	}
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A multicast channel: [SOURCE@]GROUP:PORT, in IPv4 or IPv6 */
+#ifndef MCAST_CHANNEL_H
+#define MCAST_CHANNEL_H
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <sys/socket.h>
+
+/* An IPv4 address is kept as ::ffff:a.b.c.d, which is also its GID. */
+struct channel {
+	struct in6_addr group;
+	struct in6_addr source; /* :: for any */
+	uint16_t port;
+};
+
+static inline bool channel_is_ipv4(const struct channel *channel)
+{
+	return IN6_IS_ADDR_V4MAPPED(&channel->group);
+}
+
+static inline bool channel_has_source(const struct channel *channel)
+{
+	return !IN6_IS_ADDR_UNSPECIFIED(&channel->source);
+}
+
+static inline struct in6_addr address_from_ipv4(in_addr_t ipv4)
+{
+	return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), ipv4 } };
+}
+
+/* Returns NULL, or what is wrong with @text. */
+const char *channel_parse(struct channel *channel, const char *text);
+/* The group's Ethernet address */
+void channel_mac(const struct channel *channel, uint8_t mac[6]);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Ethernet, IP and UDP headers. A raw queue pair leaves them all to us. */
+#ifndef MCAST_PACKET_H
+#define MCAST_PACKET_H
+
+#include <net/ethernet.h>
+#include <netinet/udp.h>
+
+#include "channel.h"
+
+/* A datagram is a UDP header and its payload. */
+#define DATAGRAM_MAX 65535
+#define PAYLOAD_MAX_IPV4 65507
+#define PAYLOAD_MAX_IPV6 65527
+
+/* The part of a datagram that one frame carries, which may be all of it */
+struct fragment {
+	struct in6_addr source;
+	uint32_t id;
+	bool more;
+	size_t offset;
+	size_t size;
+	const uint8_t *data;
+};
+
+/* What all the frames of a sender have in common */
+struct route {
+	struct channel channel; /* with a source */
+	uint8_t mac[ETH_ALEN];
+	uint8_t ttl;
+	unsigned int mtu;
+};
+
+enum verdict {
+	PACKET_GOOD,
+	PACKET_FOREIGN, /* another group, source, protocol or port */
+	PACKET_DAMAGED,
+};
+
+/* The largest payload that needs no fragments */
+size_t packet_payload_room(const struct route *route);
+/* Fill in the header at the start of a datagram of @size bytes. */
+void packet_seal(const struct channel *channel, uint8_t *datagram, size_t size);
+/*
+ * Write the frame that carries the datagram from *@offset on, advance *@offset,
+ * and return the frame's length.
+ */
+size_t packet_build(const struct route *route, uint8_t *frame, uint32_t id,
+		    const uint8_t *datagram, size_t size, size_t *offset);
+
+/* Check a frame up to its IP header. @fragment then points into it. */
+enum verdict packet_parse(const struct channel *channel, const uint8_t *frame,
+			  size_t length, struct fragment *fragment);
+/* Check a whole datagram, and narrow it to its payload. */
+enum verdict packet_unseal(const struct channel *channel,
+			   struct fragment *datagram);
+
+#endif

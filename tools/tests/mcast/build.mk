@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#
+# The parts of nes-mcast that read the wire, built again with sanitizers.
+
+test-packages += socat util-linux
+
+mcast-unit.files = $(wildcard tools/tests/mcast/*.c) \
+	$(patsubst %,tools/nes-mcast/%.c,channel options packet reassembly stream)
+
+test-programs: $(O)/bin/mcast-unit
+$(O)/bin/mcast-unit: $(mcast-unit.files) $(wildcard tools/nes-mcast/*.h tools/common/*.h)
+	@mkdir -p $(@D)
+	@echo "  CC      $@"
+	@$(CC) $(nes-cflags) -O1 -g -fsanitize=address,undefined \
+		-fno-sanitize-recover=all -o $@ $(mcast-unit.files)
