@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The commands. Each prints its figures as lines of "NAME VALUE". */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "peer.h"
+
+#define RECEIVERS_MAX 64
+
+struct job {
+	const struct peer *peer;
+	struct setup setup; /* with no direction yet */
+	const char *far_ifname; /* for "both" */
+	unsigned int frames;
+	unsigned int receivers;
+	int bystander; /* groups of an idle QP beside the receivers; -1 for no QP */
+	unsigned int socket_groups;
+};
+
+/* traffic.c */
+void run_send(const struct job *job);
+void run_both(const struct job *job);
+void run_stream(const struct job *job);
+void run_sink(const struct job *job);
+void run_ping(const struct job *job);
+void run_echo(const struct job *job);
+
+/* control.c */
+void run_attach(const struct job *job);
+void run_memory(const struct job *job);
+void run_masks(const struct job *job);
+/* Open a queue pair that gets no traffic, and attach it to so many groups. */
+void open_with_groups(const char *ifname, unsigned int groups);
+
+#endif

@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+
+programs += nes-bench
+nes-bench.src = $(wildcard tools/nes-bench/*.c) $(common.src) \
+	tools/nes-mcast/channel.c tools/nes-mcast/packet.c
+nes-bench.libs = $(common.libs) -lxdp -lbpf
+build-packages += libxdp-dev libbpf-dev
+bench-packages = ethtool jq util-linux
+test-packages += $(bench-packages)
+
+# CASE is the user's text, as T is.
+override CASE := $(value CASE)
+export CASE
+
+.PHONY: bench bench-docs
+bench: guest ## measure nes beside sockets and AF_XDP [CASE=regex]
+	@tools/vm/packages $(bench-packages)
+	@tools/nes-bench/run $(guest-kernel)
+
+bench-docs: ## copy the last whole "make bench" into Documentation/
+	@tools/nes-bench/publish

@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#
+# From lines of "CASE NAME VALUE" to results.json. A figure whose case did not
+# run is an empty stream, so whatever depends on it drops out.
+
+def shapes: "64x1", "64x32", "1514x32";
+def shape_name: sub("x1$"; " B, one at a time") | sub("x32$"; " B, batches of 32");
+def link_name: {
+	dummy: "Send, to a dummy interface",
+	veth: "Send and receive, across veth",
+	virtio: "Send, to virtio-net"
+}[.];
+def peer_name: {
+	"nes": "nes",
+	"xdp": "AF_XDP, copy mode",
+	"xdp-native": "AF_XDP, copy mode, native hook",
+	"packet-ring": "AF_PACKET, rings",
+	"packet": "AF_PACKET, mmsg calls",
+	"udp": "UDP sockets, mmsg calls",
+	"udp-gso": "UDP sockets, GSO",
+	"nes-uverbs": "nes, uverbs doorbell",
+	"nes-checksum": "nes, frames with UDP checksums",
+	"nes-sqpoll": "nes, polling mode"
+}[.];
+def rivals: "xdp", "xdp-native", "packet-ring", "packet", "udp", "udp-gso";
+
+def figure($case; $name): .cases[$case][$name] // empty;
+def cost($case): figure($case; "ns_per_frame");
+
+# AF_XDP's cost, by the cheaper of its hooks, divided by nes's
+def advantage($link; $shape):
+	([cost("\($link)/\($shape)/" + ("xdp", "xdp-native"))] | min // empty) /
+	cost("\($link)/\($shape)/nes");
+
+def receive_cost($case): cost("growth/" + $case) - cost("growth/send");
+def further_receiver($peer):
+	(cost("growth/receivers/\($peer)/8") - cost("growth/receivers/\($peer)/1")) / 7;
+def foreign($groups): cost("growth/foreign/\($groups)") - cost("growth/foreign/bare");
+
+# With 4,096 groups on the interface, held by sockets or by nes
+def stack_share($step):
+	figure("growth/attach/sockets"; $step) - figure("growth/attach/few"; $step);
+def own_share($step): figure("growth/attach/many"; $step) - stack_share($step);
+
+def at_least($bound; $what; measured):
+	measured | { what: $what, measured: ., at_least: $bound, met: (. >= $bound) };
+def at_most($bound; $what; measured):
+	measured | { what: $what, measured: ., at_most: $bound, met: (. <= $bound) };
+
+def speed_targets:
+	({ dummy: [1.3, 2, 1.8], veth: [1.5, 2, 2] } | to_entries[]) as $link |
+	([shapes] | to_entries[]) as $shape |
+	at_least($link.value[$shape.key];
+		"AF_XDP / nes: \($link.key), \($shape.value | shape_name)";
+		advantage($link.key; $shape.value));
+
+def growth_targets:
+	at_most(1.1; "Receive cost: 4,096 groups / one";
+		receive_cost("groups/4096") / receive_cost("groups/1")),
+	at_most(1.1; "Receive cost: 10,000 rules / one";
+		receive_cost("rules/10000") / receive_cost("rules/1")),
+	at_least(1; "Distinct masks are capped (1 = yes)";
+		figure("growth/masks/cap"; "capped")),
+	(("attach", "detach") as $step |
+		at_most(1.1; "nes's share of one \($step): 4,096 groups / one";
+			own_share($step + "_ns") / figure("growth/attach/few"; $step + "_ns"))),
+	at_most(0; "Sleeps in 32 attaches and detaches";
+		figure("growth/attach/many"; "sleeps")),
+	at_most(0.25; "A further receiver: nes / UDP socket";
+		further_receiver("nes") / further_receiver("udp")),
+	at_least(2; "NIC queues used by two QPs, of two";
+		figure("wall/senders/queues"; "queues_used")),
+	at_most(0; "Foreign frame, no group: instructions"; foreign(0) | round),
+	at_most(150; "Foreign frame, one group: instructions"; foreign(1) | round),
+	at_most(150; "Foreign frame, 4,096 groups: instructions"; foreign(4096) | round),
+	at_most(0; "Kernel bytes gained a frame";
+		figure("growth/traffic"; "kernel_bytes_gained") /
+		figure("growth/traffic"; "frames") | round);
+
+def results($setting):
+	$setting + {
+		note: "Emulated. Outside wall/, a nanosecond is one guest instruction.",
+		cases: (reduce (inputs | split(" ")) as [$case, $name, $value]
+			({}; .[$case][$name] = ($value | tonumber)))
+	} | .targets = [speed_targets, growth_targets];

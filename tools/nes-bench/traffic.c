@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The commands that move frames */
+#include <err.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench.h"
+#include "measure.h"
+
+/* A run is cut into rounds, of which the first only warms up. */
+#define ROUNDS 16
+/* "sink" answers once in so many frames; "stream" stays within WINDOW of it. */
+#define CREDIT 128
+#define WINDOW 512
+#define PATIENCE_SECONDS 30
+
+static struct endpoint *open_end(const struct job *job, const char *ifname,
+				 in_addr_t send_to, in_addr_t recv_from,
+				 unsigned int batch)
+{
+	struct setup setup = job->setup;
+	struct endpoint *end;
+
+	setup.ifname = ifname;
+	setup.send_to = send_to;
+	setup.recv_from = recv_from;
+	setup.batch = batch;
+	end = job->peer->open(&setup);
+	end->peer = job->peer;
+	end->setup = setup;
+	return end;
+}
+
+/* Poll until @count frames have come. Reading the clock is kept off the path. */
+static inline void await_frames(struct endpoint *end, uint32_t count)
+{
+	int64_t deadline = 0;
+
+	for (unsigned int polls = 1; end->received < count; polls++) {
+		end->peer->recv(end);
+		if (polls % 4096)
+			continue;
+		deadline = deadline ?:
+				      nanoseconds() +
+					   PATIENCE_SECONDS * 1000000000LL;
+		if (nanoseconds() > deadline)
+			errx(1, "%s on %s: frame %u did not arrive",
+			     end->peer->name, end->setup.ifname, end->received);
+	}
+}
+
+static int64_t kernel_memory(void)
+{
+	return memory_gauge("SUnreclaim") + memory_gauge("VmallocUsed");
+}
+
+static void time_rounds(const struct job *job, struct endpoint *sender,
+			struct endpoint **receivers, unsigned int count)
+{
+	unsigned int frames = job->frames / ROUNDS;
+	double cost[ROUNDS];
+	int64_t memory = 0;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		uint32_t stop = sender->sent + frames;
+		int64_t start = nanoseconds();
+
+		while (sender->sent != stop) {
+			sender->peer->send(sender);
+			for (unsigned int i = 0; i < count; i++)
+				await_frames(receivers[i], sender->sent);
+		}
+		cost[round] = (double)(nanoseconds() - start) / frames;
+		memory = memory ?: kernel_memory();
+	}
+	figure("ns_per_frame", percentile(cost + 1, ROUNDS - 1, 50));
+	figure("ns_per_frame_p25", percentile(cost + 1, ROUNDS - 1, 25));
+	figure("ns_per_frame_p75", percentile(cost + 1, ROUNDS - 1, 75));
+	figure("kernel_bytes_gained", kernel_memory() - memory);
+	figure("frames", sender->sent);
+}
+
+static uint64_t interface_frames(const char *ifname)
+{
+	unsigned long long count;
+	char path[PATH_MAX];
+	FILE *in;
+
+	snprintf(path, sizeof(path), "/sys/class/net/%s/statistics/tx_packets",
+		 ifname);
+	in = fopen(path, "re");
+	if (!in || fscanf(in, "%llu", &count) != 1)
+		errx(1, "%s: no such interface", ifname);
+	fclose(in);
+	return count;
+}
+
+/* With no receiver, the interface's counter shows that every frame went out. */
+void run_send(const struct job *job)
+{
+	const char *ifname = job->setup.ifname;
+	uint64_t before = interface_frames(ifname), out;
+
+	time_rounds(job, open_end(job, ifname, GROUP_DATA, 0, job->setup.batch),
+		    NULL, 0);
+	for (int ms = 0; ms < PATIENCE_SECONDS * 1000; ms++) {
+		out = interface_frames(ifname) - before;
+		if (out >= job->frames)
+			return;
+		usleep(1000);
+	}
+	errx(1, "%s counted only %llu of %u frames", ifname,
+	     (unsigned long long)out, job->frames);
+}
+
+void run_both(const struct job *job)
+{
+	struct endpoint *receivers[RECEIVERS_MAX], *sender;
+	unsigned int batch = job->setup.batch;
+
+	if (job->bystander >= 0)
+		open_with_groups(job->far_ifname, job->bystander);
+	for (unsigned int i = 0; i < job->receivers; i++)
+		receivers[i] = open_end(job, job->far_ifname, 0, GROUP_DATA,
+					batch);
+	sender = open_end(job, job->setup.ifname, GROUP_DATA, 0, batch);
+	/* Let the IGMP reports of many groups pass. */
+	if (job->setup.groups > 1 || job->bystander > 1)
+		sleep(3);
+	time_rounds(job, sender, receivers, job->receivers);
+}
+
+void run_stream(const struct job *job)
+{
+	struct endpoint *end = open_end(job, job->setup.ifname, GROUP_DATA,
+					GROUP_REPLY, job->setup.batch);
+	int64_t start = nanoseconds();
+
+	while (end->sent < job->frames) {
+		if (end->sent >= WINDOW)
+			await_frames(end, (end->sent - WINDOW) / CREDIT + 1);
+		end->peer->send(end);
+	}
+	await_frames(end, job->frames / CREDIT);
+	figure("frames_per_second",
+	       job->frames * 1e9 / (nanoseconds() - start));
+	figure("frames", end->sent);
+}
+
+void run_ping(const struct job *job)
+{
+	struct endpoint *end = open_end(job, job->setup.ifname, GROUP_DATA,
+					GROUP_REPLY, 1);
+	double *trips = allocate(job->frames * sizeof(*trips));
+	unsigned int warm = job->frames / ROUNDS;
+
+	for (unsigned int n = 0; n < job->frames; n++) {
+		int64_t start = nanoseconds();
+
+		end->peer->send(end);
+		await_frames(end, n + 1);
+		trips[n] = nanoseconds() - start;
+	}
+	figure("round_trip_ns_p50",
+	       percentile(trips + warm, job->frames - warm, 50));
+	figure("round_trip_ns_p99",
+	       percentile(trips + warm, job->frames - warm, 99));
+	figure("frames", end->sent);
+}
+
+/* Receive in batches, and send one frame back for each @every. */
+static void answer(const struct job *job, unsigned int every,
+		   unsigned int batch)
+{
+	struct endpoint *end = open_end(job, job->setup.ifname, GROUP_REPLY,
+					GROUP_DATA, batch);
+
+	fputs("ready\n", stderr);
+	while (!end->received)
+		end->peer->recv(end);
+	while (end->sent < job->frames / every) {
+		await_frames(end, (end->sent + 1) * every);
+		end->setup.batch = 1;
+		end->peer->send(end);
+		end->setup.batch = batch;
+	}
+	/* The last answer may still be in a ring, which exit would discard. */
+	usleep(200000);
+	figure("frames", end->received);
+}
+
+void run_sink(const struct job *job)
+{
+	answer(job, CREDIT, job->setup.batch);
+}
+
+void run_echo(const struct job *job)
+{
+	answer(job, 1, 1);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * AF_XDP in copy mode, on the interface's first queue. A sender loads no
+ * program. A receiver loads the shortest that leaves other traffic alone, not
+ * libxdp's dispatcher, and holds it by a link, which goes when the process does.
+ */
+#include <bpf/bpf.h>
+#include <err.h>
+#include <errno.h>
+#include <linux/if_link.h>
+#include <xdp/xsk.h>
+
+#include "socket.h"
+
+#define CHUNK 2048
+
+/* The first DEPTH chunks are for sending, and the next DEPTH for receiving. */
+struct xsk {
+	struct endpoint end;
+	int fd;
+	uint8_t *memory;
+	uint32_t completed;
+	struct xsk_ring_prod tx, fill;
+	struct xsk_ring_cons rx, completion;
+};
+
+static int load_program(int map, in_addr_t group)
+{
+	int daddr = ETH_HLEN + offsetof(struct iphdr, daddr);
+	const struct bpf_insn code[] = {
+		/* if (data + HEADERS > data_end || daddr != group) return XDP_PASS; */
+		{ BPF_ALU64 | BPF_MOV | BPF_K, 0, 0, 0, XDP_PASS },
+		{ BPF_LDX | BPF_MEM | BPF_W, 2, 1,
+		  offsetof(struct xdp_md, data), 0 },
+		{ BPF_LDX | BPF_MEM | BPF_W, 3, 1,
+		  offsetof(struct xdp_md, data_end), 0 },
+		{ BPF_ALU64 | BPF_ADD | BPF_K, 2, 0, 0, HEADERS },
+		{ BPF_JMP | BPF_JGT | BPF_X, 2, 3, 7, 0 },
+		{ BPF_LDX | BPF_MEM | BPF_W, 2, 2, daddr - HEADERS, 0 },
+		{ BPF_JMP32 | BPF_JNE | BPF_K, 2, 0, 5, htonl(group) },
+		/* return bpf_redirect_map(map, 0, XDP_PASS); */
+		{ BPF_LD | BPF_IMM | BPF_DW, 1, BPF_PSEUDO_MAP_FD, 0, map },
+		{},
+		{ BPF_ALU64 | BPF_MOV | BPF_K, 2, 0, 0, 0 },
+		{ BPF_ALU64 | BPF_MOV | BPF_K, 3, 0, 0, XDP_PASS },
+		{ BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_redirect_map },
+		{ BPF_JMP | BPF_EXIT, 0, 0, 0, 0 },
+	};
+
+	return bpf_prog_load(BPF_PROG_TYPE_XDP, "nes_bench", "GPL", code,
+			     sizeof(code) / sizeof(*code), NULL);
+}
+
+static void start_receiving(struct xsk *x, const struct setup *setup, int mode)
+{
+	struct bpf_link_create_opts options = { .sz = sizeof(options),
+						.flags = mode };
+	int map, program, key = 0;
+	uint32_t at = 0;
+
+	xsk_ring_prod__reserve(&x->fill, DEPTH, &at);
+	for (unsigned int n = 0; n < DEPTH; n++)
+		*xsk_ring_prod__fill_addr(&x->fill, at + n) = (DEPTH + n) *
+							      CHUNK;
+	xsk_ring_prod__submit(&x->fill, DEPTH);
+
+	map = bpf_map_create(BPF_MAP_TYPE_XSKMAP, NULL, sizeof(key),
+			     sizeof(x->fd), 1, NULL);
+	if (map < 0 || bpf_map_update_elem(map, &key, &x->fd, 0))
+		err(1, "cannot create the map of AF_XDP sockets");
+	program = load_program(map, setup->recv_from);
+	if (program < 0 ||
+	    bpf_link_create(program, interface_index(setup->ifname), BPF_XDP,
+			    &options) < 0)
+		err(1, "cannot put an XDP program on %s", setup->ifname);
+	open_filter(setup);
+}
+
+static struct endpoint *xsk_open(const struct setup *setup, int mode)
+{
+	struct xsk_umem_config memory = { .fill_size = 2 * DEPTH,
+					  .comp_size = DEPTH,
+					  .frame_size = CHUNK };
+	struct xsk_socket_config config = {
+		.rx_size = DEPTH,
+		.tx_size = DEPTH,
+		.libxdp_flags = XSK_LIBXDP_FLAGS__INHIBIT_PROG_LOAD,
+		.bind_flags = XDP_COPY,
+	};
+	struct xsk *x = allocate(sizeof(*x));
+	struct xsk_socket *socket;
+	struct xsk_umem *umem;
+
+	x->memory = allocate(2 * DEPTH * CHUNK);
+	errno = -xsk_umem__create(&umem, x->memory, 2 * DEPTH * CHUNK, &x->fill,
+				  &x->completion, &memory);
+	if (!errno)
+		errno = -xsk_socket__create(&socket, setup->ifname, 0, umem,
+					    &x->rx, &x->tx, &config);
+	if (errno)
+		err(1, "cannot open an AF_XDP socket on %s", setup->ifname);
+	x->fd = xsk_socket__fd(socket);
+
+	/* Descriptor n always names chunk n, so it is written once. */
+	for (unsigned int n = 0; setup->send_to && n < DEPTH; n++) {
+		build_frame(setup, x->memory + n * CHUNK, n);
+		*xsk_ring_prod__tx_desc(&x->tx, n) = (struct xdp_desc){
+			.addr = n * CHUNK, .len = setup->size
+		};
+	}
+	if (setup->recv_from)
+		start_receiving(x, setup, mode);
+	return &x->end;
+}
+
+static struct endpoint *open_generic(const struct setup *setup)
+{
+	return xsk_open(setup, XDP_FLAGS_SKB_MODE);
+}
+
+static struct endpoint *open_native(const struct setup *setup)
+{
+	return xsk_open(setup, XDP_FLAGS_DRV_MODE);
+}
+
+static void xsk_send(struct endpoint *end)
+{
+	struct xsk *x = (struct xsk *)end;
+	uint32_t batch = end->setup.batch, stop = end->sent + batch, at;
+
+	while (stop - x->completed > DEPTH) {
+		uint32_t count = xsk_ring_cons__peek(&x->completion, DEPTH,
+						     &at);
+
+		xsk_ring_cons__release(&x->completion, count);
+		x->completed += count;
+	}
+	/* The ring is empty: the last call waited for that. */
+	xsk_ring_prod__reserve(&x->tx, batch, &at);
+	for (uint32_t n = end->sent; n != stop; n++)
+		stamp(x->memory + n % DEPTH * CHUNK + HEADERS, n);
+	xsk_ring_prod__submit(&x->tx, batch);
+	end->sent = stop;
+
+	do {
+		if (send(x->fd, NULL, 0, MSG_DONTWAIT) < 0)
+			check_busy();
+	} while (__atomic_load_n(x->tx.consumer, __ATOMIC_ACQUIRE) != stop);
+}
+
+static void xsk_recv(struct endpoint *end)
+{
+	struct xsk *x = (struct xsk *)end;
+	uint32_t from = 0, to = 0;
+	uint32_t count = xsk_ring_cons__peek(&x->rx, end->setup.batch, &from);
+
+	if (!count)
+		return;
+	/* The fill ring has twice the room that its chunks need. */
+	xsk_ring_prod__reserve(&x->fill, count, &to);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct xdp_desc *desc = xsk_ring_cons__rx_desc(&x->rx,
+								     from + i);
+
+		check_frame(end, x->memory + desc->addr + HEADERS, desc->len);
+		*xsk_ring_prod__fill_addr(&x->fill, to + i) = desc->addr;
+	}
+	xsk_ring_prod__submit(&x->fill, count);
+	xsk_ring_cons__release(&x->rx, count);
+}
+
+const struct peer peer_xdp = { "xdp", open_generic, xsk_send, xsk_recv };
+const struct peer peer_xdp_native = { "xdp-native", open_native, xsk_send,
+				      xsk_recv };
