@@ -199,12 +199,12 @@ struct ibv_wc next_wc(struct ibv_cq *cq)
 	return wc;
 }
 
-int try_send(struct ep *ep, struct frame frame, unsigned int flags)
+int try_send(struct ep *ep, struct frame sent, unsigned int flags)
 {
-	struct ibv_sge sge = ep_sge(ep, ep->out, frame.len);
+	struct ibv_sge sge = ep_sge(ep, ep->out, sent.len);
 
-	CHECK(frame.len <= ep->slot);
-	memcpy(ep->out, frame.data, frame.len);
+	CHECK(sent.len <= ep->slot);
+	memcpy(ep->out, sent.data, sent.len);
 	EQUAL(post_send(ep->qp, 0, &sge, 1, flags | IBV_SEND_SIGNALED), 0);
 	return next_wc(ep->scq).status;
 }

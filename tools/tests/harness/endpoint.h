@@ -65,7 +65,7 @@ int post_send(struct ibv_qp *qp, uint64_t wr_id, struct ibv_sge *sges,
 /* Waits for it. */
 struct ibv_wc next_wc(struct ibv_cq *cq);
 /* Sends, and returns the completion's status. */
-int try_send(struct ep *ep, struct frame frame, unsigned int flags);
+int try_send(struct ep *ep, struct frame sent, unsigned int flags);
 /* The next receive must be exactly @wanted. Its buffer is posted again. */
 struct ibv_wc expect_at(const char *file, int line, struct ep *ep,
 			struct frame wanted);
