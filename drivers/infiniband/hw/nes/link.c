@@ -95,8 +95,11 @@ static void nes_link_report(struct nes_dev *dev, unsigned int changes)
 	if (changes & NES_PORT_STATE)
 		nes_link_raise(dev, dev->port.active ? IB_EVENT_PORT_ACTIVE :
 						       IB_EVENT_PORT_ERR);
-	if (changes & NES_PORT_MAC)
+	if (changes & NES_PORT_MAC) {
+		/* The core reloads its GIDs at the first, and tells nobody. */
 		nes_link_raise(dev, IB_EVENT_GID_CHANGE);
+		nes_link_raise(dev, IB_EVENT_LID_CHANGE);
+	}
 	ib_device_put(&dev->ibdev);
 }
 
