@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The QPs here have no buffers, so each frame that one gets is a counted drop. */
+#include <kunit/test.h>
+#include <linux/ip.h>
+
+#include "caps.h"
+#include "group.h"
+#include "qp.h"
+#include "receive.h"
+
+#define QPS 3
+
+static const u8 group_mac[ETH_ALEN] = { 1, 0, 0x5e, 1, 2, 3 };
+
+struct fixture {
+	struct nes_table table;
+	struct nes_qp *qps[QPS];
+	struct nes_rule *rules[NES_MAX_MASKS + 1];
+	int rule_count;
+};
+
+static int steering_init(struct kunit *test)
+{
+	struct fixture *f = kunit_kzalloc(test, sizeof(*f), GFP_KERNEL);
+	int i;
+
+	KUNIT_ASSERT_NOT_NULL(test, f);
+	KUNIT_ASSERT_EQ(test, nes_table_init(&f->table), 0);
+	for (i = 0; i < QPS; i++) {
+		f->qps[i] = nes_qp_alloc(&(struct ib_qp_cap){});
+		KUNIT_ASSERT_NOT_NULL(test, f->qps[i]);
+		f->qps[i]->qpn = NES_FIRST_QPN + i;
+	}
+	test->priv = f;
+	return 0;
+}
+
+static void steering_exit(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	int i;
+
+	if (!f)
+		return;
+	while (f->rule_count--)
+		nes_table_del(&f->table, f->rules[f->rule_count]);
+	KUNIT_EXPECT_TRUE(test, nes_table_empty(&f->table));
+	KUNIT_EXPECT_EQ(test, f->table.mask_count, 0);
+	nes_table_release(&f->table);
+	for (i = 0; i < QPS; i++)
+		nes_qp_put(f->qps[i]);
+}
+
+static int add(struct fixture *f, int qp, const struct nes_rule_spec *spec)
+{
+	struct nes_rule *rule = nes_table_add(&f->table, f->qps[qp], spec);
+
+	if (!IS_ERR(rule))
+		f->rules[f->rule_count++] = rule;
+	return PTR_ERR_OR_ZERO(rule);
+}
+
+/* To @top.1.2.3, which has group_mac */
+static int add_group(struct fixture *f, int qp, u8 top)
+{
+	u8 gid[16] = { [10] = 0xff, 0xff, top, 1, 2, 3 };
+	struct nes_rule_spec spec;
+	struct nes_group group;
+
+	nes_gid_decode(gid, &group);
+	nes_group_spec(&group, &spec);
+	return add(f, qp, &spec);
+}
+
+/* It matches every frame of these tests, under a mask of its own. */
+static int add_flow(struct fixture *f, int qp, s32 level, u32 flags)
+{
+	struct nes_rule_spec spec = { .action = { level, flags } };
+
+	spec.mask.tos = f->rule_count + 1;
+	return add(f, qp, &spec);
+}
+
+/* A digit for each QP, saying how many copies it got; then 'h' for the host */
+static const char *steer(struct kunit *test, u8 top, u8 protocol)
+{
+	struct sk_buff *skb = alloc_skb(64, GFP_KERNEL);
+	char *got = kunit_kzalloc(test, QPS + 2, GFP_KERNEL);
+	struct fixture *f = test->priv;
+	struct ethhdr *eth;
+	struct iphdr *ip;
+	int i;
+
+	KUNIT_ASSERT_TRUE(test, skb && got);
+	eth = skb_put_zero(skb, 60);
+	memcpy(eth->h_dest, group_mac, ETH_ALEN);
+	eth->h_proto = htons(ETH_P_IP);
+	skb_reset_mac_header(skb);
+	ip = skb_pull(skb, ETH_HLEN);
+	ip->ihl = 5;
+	ip->protocol = protocol;
+	ip->daddr = htonl((u32)top << 24 | 0x010203);
+
+	local_bh_disable();
+	rcu_read_lock();
+	got[QPS] = nes_receive(&f->table, skb) ? 0 : 'h';
+	rcu_read_unlock();
+	local_bh_enable();
+	kfree_skb(skb);
+
+	for (i = 0; i < QPS; i++)
+		got[i] = '0' +
+			 xchg(&f->qps[i]->rq.counters[NES_RX_NO_BUFFER], 0);
+	return got;
+}
+
+static void steering_groups(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "000h");
+	KUNIT_ASSERT_EQ(test,
+			add_group(f, 0, 239)	     ?:
+				add_group(f, 1, 239) ?:
+						       add_group(f, 2, 238),
+			0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "110");
+	KUNIT_EXPECT_STREQ(test, steer(test, 238, IPPROTO_UDP), "001");
+	KUNIT_EXPECT_STREQ(test, steer(test, 237, IPPROTO_UDP), "000h");
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_IGMP), "000h");
+	f->table.host_copy = true;
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "110h");
+}
+
+static void steering_levels(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	KUNIT_ASSERT_EQ(test, add_flow(f, 2, NES_LEVEL_DEFAULT, 0), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "001h");
+	KUNIT_ASSERT_EQ(test, add_flow(f, 1, 5, NES_RULE_TRAP), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "010");
+	KUNIT_ASSERT_EQ(test, add_flow(f, 0, 4, 0), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "110");
+	KUNIT_ASSERT_EQ(test, add_flow(f, 2, 3, NES_RULE_TRAP | NES_RULE_DROP),
+			0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "000");
+}
+
+static void steering_gives_a_qp_one_copy(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	int i;
+
+	for (i = 0; i < 4; i++)
+		KUNIT_ASSERT_EQ(test, add_flow(f, i % 2, 0, NES_RULE_TRAP), 0);
+	KUNIT_ASSERT_EQ(test, add_group(f, 0, 239), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "110");
+}
+
+static void steering_caps_masks_but_not_for_groups(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	int i;
+
+	for (i = 0; i < NES_MAX_MASKS; i++)
+		KUNIT_ASSERT_EQ(test, add_flow(f, 0, 0, 0), 0);
+	KUNIT_EXPECT_EQ(test, add_flow(f, 1, 0, 0), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, add_group(f, 2, 239), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "101");
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(steering_groups),
+	KUNIT_CASE(steering_levels),
+	KUNIT_CASE(steering_gives_a_qp_one_copy),
+	KUNIT_CASE(steering_caps_masks_but_not_for_groups),
+	{}
+};
+
+static struct kunit_suite suite = {
+	.name = "nes_steering",
+	.init = steering_init,
+	.exit = steering_exit,
+	.test_cases = cases,
+};
+kunit_test_suite(suite);
