@@ -7,8 +7,8 @@ rdma-core := $(word 3,$(subst ., ,$(shell pkg-config --modversion libibverbs 2>/
 plugin = $(O)/lib/libnes-rdmav34.so
 plugin-objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/libnes/*.c))
 
-$(plugin-objects): nes-cflags += -fPIC -fvisibility=hidden \
-	-DRDMA_CORE_VERSION=$(or $(rdma-core),0)
+override CPPFLAGS += -DRDMA_CORE_VERSION=$(or $(rdma-core),0)
+$(plugin-objects): nes-cflags += -fPIC -fvisibility=hidden
 
 $(plugin): $(plugin-objects)
 	@mkdir -p $(@D)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <poll.h>
 #include <sched.h>
+#include <time.h>
 #include <sys/mman.h>
 
 #include "endpoint.h"
@@ -264,6 +265,14 @@ enum ibv_event_type next_event(struct ibv_context *context)
 
 uint64_t counter(const char *device, const char *name)
 {
+	struct timespec then, now;
+
+	/* ib_core gives the same values for the rest of a tick. */
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &then);
+	do {
+		usleep(500);
+		clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	} while (now.tv_nsec == then.tv_nsec);
 	return strtoull(slurp("/sys/class/infiniband/%s/ports/1/hw_counters/%s",
 			      device, name),
 			NULL, 10);

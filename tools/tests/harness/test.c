@@ -218,6 +218,14 @@ static void run_test(const struct test *test)
 	}
 }
 
+/* "veth_" tests make their own interfaces, and "nic_" tests need real queues. */
+static bool applies(const char *name)
+{
+	const char *other = getenv("NES_TEST_TX") ? "veth_" : "nic_";
+
+	return strncmp(name, other, strlen(other));
+}
+
 int main(int argc, char **argv)
 {
 	bool list = argc > 1 && !strcmp(argv[1], "--list");
@@ -230,7 +238,8 @@ int main(int argc, char **argv)
 		return 2;
 	}
 	for (size_t i = 0; i < test_count; i++) {
-		if (regexec(&wanted, tests[i].name, 0, NULL, 0))
+		if (!applies(tests[i].name) ||
+		    regexec(&wanted, tests[i].name, 0, NULL, 0))
 			continue;
 		if (list)
 			puts(tests[i].name);

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * Sending and receiving. Tests whose names begin with "veth_" make interfaces of
- * their own; the others run on any two devices.
- */
+/* Sending and receiving */
 #include <infiniband/nes.h>
 
 #include "tests/harness/endpoint.h"
@@ -174,6 +171,23 @@ TEST(veth_one_chain_of_16384)
 		while (memcmp(data, ep_buffer(from, i), 64))
 			CHECK(++i < 16384);
 	}
+}
+
+/* The chain is many times the NIC's ring, so its queue stops again and again. */
+TEST(nic_stopped_queue_delays_and_keeps_order)
+{
+	struct ep *to = ep_open(rx_dev, .depth = 2048, .slot = 64);
+	struct ep *from = ep_open(tx_dev, .depth = 2048, .slot = 64);
+	uint64_t stalls = counter(tx_dev, "tx_stalls");
+
+	post_buffers(to, 2048);
+	EQUAL(attach(to->qp, TEST_MAC), 0);
+	post_chain(from, 2048, 2048);
+	EQUAL(next_wc(from->scq).wr_id, 2047);
+	for (uint32_t i = 0; i < 2048; i++)
+		CHECK(!memcmp(ep_buffer(to, next_wc(to->rcq).wr_id),
+			      ep_buffer(from, i), 64));
+	CHECK(counter(tx_dev, "tx_stalls") > stalls);
 }
 
 TEST(inline_sends)

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* nes_ud_sksq, its fallback, who may use either, and what a post costs */
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "libnes/nes.h"
+#include "tests/harness/endpoint.h"
+
+#define NOBODY 65534
+
+static void become_nobody(uint32_t capabilities)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3,
+						   0 };
+	struct __user_cap_data_struct data[2] = { { capabilities, capabilities,
+						    0 } };
+
+	CHECK(!prctl(PR_SET_KEEPCAPS, 1) && !setresuid(NOBODY, NOBODY, NOBODY));
+	CHECK(!syscall(SYS_capset, &header, data));
+}
+
+static void expect_doorbell(const char *name)
+{
+	char text[64];
+
+	snprintf(text, sizeof(text), "drv_doorbell %s ", name);
+	CHECK(strstr(sh("rdma res show qp link %s/1 pid %d -dd", tx_dev,
+			getpid()),
+		     text));
+}
+
+static void exchange(struct ep *from, struct ep *to)
+{
+	struct ibv_cq *cq;
+	void *cookie;
+
+	EQUAL(ibv_req_notify_cq(to->rcq, 0), 0);
+	send_frame(from, raw_frame(TEST_MAC, 100, 1));
+	CHECK(readable(to->channel->fd, PATIENCE_MS));
+	EQUAL(ibv_get_cq_event(to->channel, &cq, &cookie), 0);
+	ibv_ack_cq_events(cq, 1);
+	expect_frame(to, raw_frame(TEST_MAC, 100, 1));
+}
+
+TEST(root_maps_and_rings_through_the_node)
+{
+	struct ep *from = ep_open(tx_dev);
+	struct stat node;
+
+	CHECK(!stat(NES_SKSQ_PATH, &node));
+	EQUAL(node.st_mode, S_IFCHR | 0644);
+	EQUAL(node.st_uid, 0);
+	CHECK(strstr(slurp("/proc/self/maps"), NES_SKSQ_PATH));
+	expect_doorbell("nes_ud_sksq");
+	exchange(from, listener(TEST_MAC));
+}
+
+TEST(unbound_file_does_nothing)
+{
+	static const int modes[] = { O_RDONLY, O_RDWR };
+	struct ep *ep = ep_open(tx_dev);
+
+	for (int i = 0; i < 2; i++) {
+		int fd = open(NES_SKSQ_PATH, modes[i]);
+
+		CHECK(fd >= 0);
+		REFUSED(mmap(NULL, 4096, PROT_READ, MAP_SHARED, fd, 0) !=
+				MAP_FAILED,
+			ENOTCONN);
+		REFUSED(!ioctl(fd, NES_SKSQ_RING, ep->qp->qp_num), ENOTCONN);
+		REFUSED(!ioctl(fd, NES_SKSQ_POLL, 0), ENOTCONN);
+		/* These two were OFED's doorbells. */
+		REFUSED(read(fd, NULL, 0) >= 0, EINVAL);
+		REFUSED(write(fd, NULL, 0) >= 0, i ? EINVAL : EBADF);
+	}
+}
+
+TEST(cap_net_raw_alone_is_enough)
+{
+	become_nobody(1 << CAP_NET_RAW);
+	REFUSED(open(NES_SKSQ_PATH, O_RDWR) >= 0, EACCES);
+	CHECK(open(NES_SKSQ_PATH, O_RDONLY) >= 0);
+	exchange(ep_open(tx_dev), listener(TEST_MAC));
+	expect_doorbell("uverbs");
+}
+
+TEST(works_without_the_node)
+{
+	CHECK(!unshare(CLONE_NEWNS) &&
+	      !mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	CHECK(!mount("/dev/null", NES_SKSQ_PATH, NULL, MS_BIND, NULL));
+	exchange(ep_open(tx_dev), listener(TEST_MAC));
+	expect_doorbell("uverbs");
+}
+
+TEST(qp_needs_the_capability_and_the_namespace)
+{
+	struct ep *ep = ep_open(tx_dev);
+	struct ibv_qp_init_attr init = { .send_cq = ep->scq,
+					 .recv_cq = ep->rcq,
+					 .qp_type = IBV_QPT_RAW_PACKET };
+	int home = open("/proc/self/ns/net", O_RDONLY);
+
+	CHECK(!unshare(CLONE_NEWNET));
+	REFUSED(ibv_create_qp(ep->pd, &init), EPERM);
+	CHECK(!setns(home, CLONE_NEWNET));
+	CHECK(ibv_create_qp(ep->pd, &init));
+	become_nobody(0);
+	REFUSED(ibv_create_qp(ep->pd, &init), EPERM);
+}
+
+TEST(works_after_dropping_privileges)
+{
+	struct ep *fast = ep_open(tx_dev), *to = ep_open(rx_dev), *slow;
+
+	setenv("NES_DOORBELL", " UVERBS\r\n", 1);
+	slow = ep_open(tx_dev);
+	expect_doorbell("uverbs");
+	become_nobody(0);
+
+	post_buffers(to, 1);
+	EQUAL(attach(to->qp, "239.1.2.3"), 0);
+	exchange(fast, to);
+	exchange(slow, to);
+	ep_close(to);
+}
+
+/* The system calls that a child's main thread makes between two getppid()s. */
+static int count_calls(void (*run)(void))
+{
+	pid_t child = fork();
+	int calls = 0, marks = 0, status;
+
+	if (!child) {
+		CHECK(!ptrace(PTRACE_TRACEME, 0, 0, 0) && !raise(SIGSTOP));
+		run();
+		_exit(0);
+	}
+	waitpid(child, &status, 0);
+	ptrace(PTRACE_SETOPTIONS, child, 0, PTRACE_O_TRACESYSGOOD);
+	while (!ptrace(PTRACE_SYSCALL, child, 0, 0) &&
+	       waitpid(child, &status, 0) > 0 && WIFSTOPPED(status)) {
+		struct __ptrace_syscall_info info;
+
+		ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof(info), &info);
+		if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
+			continue;
+		if (info.entry.nr == SYS_getppid)
+			marks++;
+		else
+			calls += marks == 1;
+	}
+	EQUAL(status, 0);
+	EQUAL(marks, 2);
+	return calls;
+}
+
+static bool watched(struct ep *ep)
+{
+	struct nes_qp *qp = (struct nes_qp *)ep->qp;
+
+	return load_acquire(&qp->sq.ring.header->flags) & NES_RING_WATCHED;
+}
+
+#define CHAIN 50
+
+static void pass_chain(struct ep *from, struct ep *to, struct ibv_send_wr *wrs)
+{
+	struct ibv_wc wc[CHAIN];
+	struct ibv_send_wr *bad;
+
+	post_buffers(to, CHAIN);
+	EQUAL(ibv_post_send(from->qp, wrs, &bad), 0);
+	for (int got = 0; got < CHAIN;)
+		got += ibv_poll_cq(to->rcq, CHAIN, wc);
+	while (!ibv_poll_cq(from->scq, 1, wc))
+		;
+}
+
+static void pass_ten_chains(void)
+{
+	struct ep *from = ep_open(tx_dev), *to = ep_open(rx_dev);
+	struct ibv_sge sge = ep_sge(from, from->out, 64);
+	struct ibv_send_wr wrs[CHAIN];
+
+	memcpy(from->out, raw_frame(TEST_MAC, 64, 0).data, 64);
+	for (int i = 0; i < CHAIN; i++)
+		wrs[i] = (struct ibv_send_wr){
+			.next = i + 1 < CHAIN ? &wrs[i + 1] : NULL,
+			.sg_list = &sge,
+			.num_sge = 1,
+			.opcode = IBV_WR_SEND,
+			.send_flags = i + 1 < CHAIN ? 0 : IBV_SEND_SIGNALED,
+		};
+	EQUAL(attach(to->qp, TEST_MAC), 0);
+	if (getenv("NES_SQPOLL"))
+		AWAIT((pass_chain(from, to, wrs), usleep(1000), watched(from)));
+
+	getppid();
+	for (int i = 0; i < 10; i++)
+		pass_chain(from, to, wrs);
+	getppid();
+}
+
+TEST(one_system_call_for_a_chain)
+{
+	EQUAL(count_calls(pass_ten_chains), 10);
+	setenv("NES_DOORBELL", "uverbs", 1);
+	EQUAL(count_calls(pass_ten_chains), 10);
+}
+
+TEST(sqpoll_makes_no_system_call)
+{
+	int calls;
+
+	setenv("NES_SQPOLL", "1", 1);
+	/* A starved emulator can stall the sender for longer than the idle time. */
+	for (int tries = 0; (calls = count_calls(pass_ten_chains)) && tries < 5;
+	     tries++)
+		;
+	EQUAL(calls, 0);
+}
+
+static uint64_t cpu_ms(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return used.tv_sec * 1000 + used.tv_nsec / 1000000;
+}
+
+static int thread_count(void)
+{
+	return atoi(strstr(slurp("/proc/self/status"), "Threads:") + 8);
+}
+
+TEST(sqpoll_sleeps_when_idle_and_wakes)
+{
+	struct ep *to = listener(TEST_MAC), *from;
+	uint64_t start = cpu_ms();
+
+	setenv("NES_SQPOLL", "1", 1);
+	from = ep_open(tx_dev);
+	expect_doorbell("sqpoll");
+
+	/* Send at every distance from the moment when the thread goes to sleep. */
+	for (int gap = 90; gap <= 120; gap += 3) {
+		exchange(from, to);
+		usleep(gap * 1000);
+	}
+	/* Its time is this process's, and so this cgroup's. */
+	CHECK(cpu_ms() - start > 500);
+
+	AWAIT(!watched(from));
+	usleep(50000);
+	start = cpu_ms();
+	usleep(500000);
+	CHECK(cpu_ms() - start < 50);
+	exchange(from, to);
+
+	EQUAL(thread_count(), 2);
+	ep_close(from);
+	AWAIT(thread_count() == 1);
+}

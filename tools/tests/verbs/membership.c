@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Attaching to groups: what the host and the network see of it */
+#include <arpa/inet.h>
+#include <net/if.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "tests/harness/endpoint.h"
+
+#define GROUP4 "239.1.2.3"
+#define GROUP6 "ff15::1:2:3"
+
+static int lists(const char *table, const char *entry)
+{
+	return !!strstr(slurp("/proc/net/%s", table), entry);
+}
+
+/* One bit each for the two NIC filters and the two memberships */
+static int joined(void)
+{
+	return lists("dev_mcast", "01005e010203") |
+	       lists("dev_mcast", "333300020003") << 1 |
+	       lists("igmp", "030201EF") << 2 |
+	       lists("igmp6", "0000000100020003") << 3;
+}
+
+static struct ep *member(void)
+{
+	struct ep *ep = listener(GROUP4);
+
+	EQUAL(attach(ep->qp, GROUP6), 0);
+	return ep;
+}
+
+TEST(detach_destroy_and_death_leave_groups)
+{
+	struct ep *ep = listener(TEST_MAC);
+	pid_t child;
+
+	EQUAL(joined(), 1);
+	ep_close(ep);
+	EQUAL(joined(), 0);
+
+	ep = member();
+	ep_close(member());
+	EQUAL(joined(), 15);
+	EQUAL(detach(ep->qp, GROUP4) || detach(ep->qp, GROUP6), 0);
+	EQUAL(joined(), 0);
+
+	child = fork();
+	if (!child) {
+		member();
+		pause();
+	}
+	AWAIT(joined() == 15);
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	EQUAL(joined(), 0);
+}
+
+static int group_socket(const char *group)
+{
+	struct group_req join = { .gr_interface = if_nametoindex("t1") };
+	struct sockaddr_in *address = (void *)&join.gr_group;
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0);
+
+	*address = (struct sockaddr_in){
+		AF_INET, htons(5000), { inet_addr(group) }, {}
+	};
+	CHECK(!bind(fd, (void *)address, sizeof(*address)));
+	CHECK(!setsockopt(fd, IPPROTO_IP, MCAST_JOIN_GROUP, &join,
+			  sizeof(join)));
+	return fd;
+}
+
+static ssize_t next_datagram(int fd)
+{
+	CHECK(readable(fd, PATIENCE_MS));
+	return recv(fd, NULL, 0, MSG_TRUNC);
+}
+
+TEST(veth_group_is_taken_from_the_host)
+{
+	struct ep *to, *from;
+	int same, sibling;
+
+	private_pair();
+	same = group_socket(GROUP4);
+	sibling = group_socket("224.1.2.3");
+	to = listener(GROUP4);
+	from = ep_open(tx_dev);
+
+	send_frame(from, udp_frame(GROUP4, 5000, 101, 0));
+	expect_frame(to, udp_frame(GROUP4, 5000, 101, 0));
+	send_frame(from, udp_frame("224.1.2.3", 5000, 102, 0));
+	EQUAL(next_datagram(sibling), 102);
+
+	sh("echo 1 >/sys/class/infiniband/%s/host_copy", rx_dev);
+	send_frame(from, udp_frame(GROUP4, 5000, 103, 0));
+	expect_frame(to, udp_frame(GROUP4, 5000, 103, 0));
+	EQUAL(next_datagram(same), 103);
+
+	sh("echo 0 >/sys/class/infiniband/%s/host_copy", rx_dev);
+	ep_close(to);
+	send_frame(from, udp_frame(GROUP4, 5000, 104, 0));
+	EQUAL(next_datagram(same), 104);
+}
+
+/* A query for one group goes to that group's own MAC. */
+static struct frame group_query(const char *group)
+{
+	struct frame query = udp_frame(group, 0, 24, 0);
+	union ibv_gid gid = gid_of(group);
+	uint8_t *ip = query.data + 14, *body;
+	uint16_t sum;
+
+	if (strchr(group, ':')) {
+		static const uint8_t router_alert[] = {
+			58, 0, 5, 2, 0, 0, 1, 0
+		};
+
+		ip[6] = IPPROTO_HOPOPTS;
+		inet_pton(AF_INET6, "fe80::99", ip + 8);
+		memcpy(ip + 40, router_alert, 8);
+		body = memset(ip + 48, 0, 24);
+		body[0] = 130;
+		body[5] = 1;
+		memcpy(body + 8, gid.raw, 16);
+		sum = sum16(body, 24, sum16(ip + 8, 32, 24 + 58));
+	} else {
+		ip[3] = 28;
+		ip[9] = IPPROTO_IGMP;
+		memset(ip + 10, 0, 2);
+		sum = htons(~sum16(ip, 20, 0));
+		memcpy(ip + 10, &sum, 2);
+		body = memset(ip + 20, 0, 8);
+		body[0] = 0x11;
+		body[1] = 1;
+		memcpy(body + 4, gid.raw + 12, 4);
+		sum = sum16(body, 8, 0);
+	}
+	sum = htons(~sum);
+	memcpy(body + 2, &sum, 2);
+	return query;
+}
+
+TEST(veth_host_answers_queries_for_a_taken_group)
+{
+	static const char *const macs[] = { TEST_MAC, "33:33:00:02:00:03" };
+	static const char *const groups[] = { GROUP4, GROUP6 };
+	struct ep *to, *router;
+
+	private_pair();
+	to = member();
+	router = ep_open(tx_dev,
+			 .create_flags = IBV_QP_CREATE_BLOCK_SELF_MCAST_LB);
+	post_buffers(router, 8);
+	for (int i = 0; i < 2; i++) {
+		const uint8_t *report;
+
+		/* The answer to these old queries goes to the group too. */
+		EQUAL(attach(to->qp, macs[i]) || attach(router->qp, macs[i]),
+		      0);
+		send_frame(router, group_query(groups[i]));
+		do
+			report = ep_buffer(router, next_wc(router->rcq).wr_id);
+		while (report[0] != group_query(groups[i]).data[0]);
+		EQUAL(report[i ? 14 + 48 : 14 + 24], i ? 131 : 0x16);
+	}
+}
+
+static bool passes(struct ep *from, struct ep *to, const char *group)
+{
+	uint64_t before = counter(rx_dev, "rx_frames");
+
+	send_frame(from, udp_frame(group, 5000, 100, 0));
+	usleep(200000);
+	if (counter(rx_dev, "rx_frames") == before)
+		return false;
+	expect_frame(to, udp_frame(group, 5000, 100, 0));
+	return true;
+}
+
+/* The bridge forgets a group after 3 s, and floods nothing that it has forgotten. */
+TEST(veth_stream_outlasts_a_snooping_bridge)
+{
+	struct ep *to, *from;
+	uint64_t end;
+
+	private_pair();
+	sh("ip -batch - <<END\n"
+	   "link add br0 type bridge mcast_snooping 1 mcast_querier 1 "
+	   "mcast_query_interval 50 mcast_query_response_interval 10 "
+	   "mcast_startup_query_interval 50 mcast_membership_interval 300\n"
+	   "link add s0 up type veth peer name s1\n"
+	   "link set s1 master br0 up\n"
+	   "link set t0 master br0\n"
+	   "link set t0 type bridge_slave mcast_flood off\n"
+	   "addr add fe80::b/64 dev br0 nodad\n"
+	   "addr add fe80::1/64 dev t1 nodad\n"
+	   "link set br0 up\n"
+	   "END");
+	to = member();
+	from = ep_open(add_link("s0"));
+	AWAIT(atoi(sh("bridge mdb | grep -c -e 't0 grp " GROUP4
+		      "' -e 't0 grp " GROUP6 "' || :")) == 2);
+	/* Until its first query's answers are due, it only floods. */
+	AWAIT(passes(from, to, GROUP4) && passes(from, to, GROUP6));
+
+	for (end = now_ms() + 5000; now_ms() < end; usleep(100000)) {
+		send_frame(from, udp_frame(GROUP4, 5000, 100, end));
+		expect_frame(to, udp_frame(GROUP4, 5000, 100, end));
+		send_frame(from, udp_frame(GROUP6, 5000, 100, end));
+		expect_frame(to, udp_frame(GROUP6, 5000, 100, end));
+	}
+	ep_close(to);
+	AWAIT(!strstr(sh("bridge mdb"), GROUP4));
+}
+
+TEST(veth_membership_survives_a_tiny_mtu)
+{
+	struct ep *ep;
+
+	private_pair();
+	ep = member();
+	/* Below 1280 the stack discards the interface's IPv6 state. */
+	sh("ip link set t1 mtu 1000 && ip link set t1 mtu 1500");
+	EQUAL(joined(), 15);
+	ep_close(ep);
+	EQUAL(joined(), 0);
+}
