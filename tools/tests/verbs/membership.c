@@ -189,9 +189,11 @@ TEST(veth_stream_outlasts_a_snooping_bridge)
 
 	private_pair();
 	sh("ip -batch - <<END\n"
-	   "link add br0 type bridge mcast_snooping 1 mcast_querier 1 "
-	   "mcast_query_interval 50 mcast_query_response_interval 10 "
-	   "mcast_startup_query_interval 50 mcast_membership_interval 300\n"
+	   "link add br0 type bridge mcast_snooping 1 mcast_querier 1\n"
+	   "link set br0 type bridge mcast_query_response_interval 10\n"
+	   "link set br0 type bridge mcast_startup_query_interval 50\n"
+	   "link set br0 type bridge mcast_query_interval 50\n"
+	   "link set br0 type bridge mcast_membership_interval 300\n"
 	   "link add s0 up type veth peer name s1\n"
 	   "link set s1 master br0 up\n"
 	   "link set t0 master br0\n"
