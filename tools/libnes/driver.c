@@ -118,5 +118,5 @@ static const struct verbs_device_ops nes_device_ops = {
 
 static void __attribute__((constructor)) nes_register(void)
 {
-	verbs_register_driver_34(&nes_device_ops);
+	verbs_register_driver(&nes_device_ops);
 }

@@ -12,36 +12,47 @@
 
 #if RDMA_CORE_VERSION == 0
 #error "pkg-config does not find libibverbs: install libibverbs-dev and pkgconf"
-#elif RDMA_CORE_VERSION < 36 || RDMA_CORE_VERSION > 56
-#error "libnes knows the private layout of rdma-core 36 to 56 only"
+#elif RDMA_CORE_VERSION < 36 || RDMA_CORE_VERSION > 65
+#error "libnes knows the private layout of rdma-core 36 to 65 only"
 #endif
 
-/* Places in the table of operations, which is in alphabetical order */
+/* Each argument holds from the release that it is named for. */
+#define SLOT(v36, v59, v62, v64, v65)      \
+	(RDMA_CORE_VERSION >= 65 ? (v65) : \
+	 RDMA_CORE_VERSION >= 64 ? (v64) : \
+	 RDMA_CORE_VERSION >= 62 ? (v62) : \
+	 RDMA_CORE_VERSION >= 59 ? (v59) : \
+				   (v36))
+
+/*
+ * Places in struct verbs_context_ops. It is in alphabetical order, so a new
+ * operation moves those after it.
+ */
 enum verbs_slot {
-	SLOT_ALLOC_PD = 5,
-	SLOT_ATTACH_MCAST = 9,
-	SLOT_CREATE_CQ = 15,
-	SLOT_CREATE_CQ_EX = 16,
-	SLOT_CREATE_FLOW = 17,
-	SLOT_CREATE_QP = 19,
-	SLOT_CREATE_QP_EX = 20,
-	SLOT_DEALLOC_PD = 26,
-	SLOT_DEREG_MR = 28,
-	SLOT_DESTROY_CQ = 31,
-	SLOT_DESTROY_FLOW = 32,
-	SLOT_DESTROY_QP = 34,
-	SLOT_DETACH_MCAST = 38,
-	SLOT_FREE_CONTEXT = 39,
-	SLOT_MODIFY_QP = 47,
-	SLOT_POLL_CQ = 53,
-	SLOT_POST_RECV = 54,
-	SLOT_POST_SEND = 55,
-	SLOT_QUERY_DEVICE_EX = 58,
-	SLOT_QUERY_PORT = 60,
-	SLOT_QUERY_QP = 61,
-	SLOT_QUERY_RT_VALUES = 63,
-	SLOT_REG_MR = 68,
-	SLOT_REQ_NOTIFY_CQ = 69,
+	SLOT_ALLOC_PD = SLOT(5, 6, 6, 7, 7),
+	SLOT_ATTACH_MCAST = SLOT(9, 10, 10, 11, 11),
+	SLOT_CREATE_CQ = SLOT(15, 16, 16, 17, 18),
+	SLOT_CREATE_CQ_EX = SLOT(16, 17, 17, 18, 19),
+	SLOT_CREATE_FLOW = SLOT(17, 18, 18, 19, 20),
+	SLOT_CREATE_QP = SLOT(19, 20, 20, 21, 22),
+	SLOT_CREATE_QP_EX = SLOT(20, 21, 21, 22, 23),
+	SLOT_DEALLOC_PD = SLOT(26, 28, 28, 29, 30),
+	SLOT_DEREG_MR = SLOT(28, 30, 30, 31, 32),
+	SLOT_DESTROY_CQ = SLOT(31, 33, 33, 34, 36),
+	SLOT_DESTROY_FLOW = SLOT(32, 34, 34, 35, 37),
+	SLOT_DESTROY_QP = SLOT(34, 36, 36, 37, 39),
+	SLOT_DETACH_MCAST = SLOT(38, 40, 40, 41, 43),
+	SLOT_FREE_CONTEXT = SLOT(39, 41, 42, 44, 46),
+	SLOT_MODIFY_QP = SLOT(47, 49, 50, 52, 56),
+	SLOT_POLL_CQ = SLOT(53, 55, 56, 58, 62),
+	SLOT_POST_RECV = SLOT(54, 56, 57, 59, 63),
+	SLOT_POST_SEND = SLOT(55, 57, 58, 60, 64),
+	SLOT_QUERY_DEVICE_EX = SLOT(58, 60, 61, 63, 69),
+	SLOT_QUERY_PORT = SLOT(60, 62, 63, 65, 71),
+	SLOT_QUERY_QP = SLOT(61, 63, 65, 67, 73),
+	SLOT_QUERY_RT_VALUES = SLOT(63, 65, 67, 69, 75),
+	SLOT_REG_MR = SLOT(68, 70, 72, 74, 82),
+	SLOT_REQ_NOTIFY_CQ = SLOT(69, 72, 74, 76, 84),
 	/* The library reads as many as it has; leave it zeros to read. */
 	SLOT_COUNT = 128,
 };
@@ -93,7 +104,8 @@ struct verbs_qp {
 	void *xrcd;
 };
 
-void verbs_register_driver_34(const struct verbs_device_ops *ops);
+/* build.mk adds the number of the private ABI to this name. */
+void verbs_register_driver(const struct verbs_device_ops *ops);
 void *_verbs_init_and_alloc_context(struct ibv_device *device, int cmd_fd,
 				    size_t size, struct verbs_context *offset,
 				    uint32_t driver_id);
