@@ -18,14 +18,21 @@ void nes_port_init(struct nes_port *port, struct net_device *netdev,
 	INIT_LIST_HEAD(&port->filters);
 }
 
-static u32 nes_port_read_speed(struct net_device *netdev)
+/*
+ * In Mb/s; 0 if unknown. Not for a netdev notifier: later kernels run those
+ * under the netdev's own lock, which ethtool takes.
+ */
+u32 nes_port_speed(struct nes_port *port)
 {
 	struct ethtool_link_ksettings settings;
+	bool known;
 
-	if (__ethtool_get_link_ksettings(netdev, &settings) ||
-	    settings.base.speed == (u32)SPEED_UNKNOWN)
-		return 0;
-	return settings.base.speed;
+	rtnl_lock();
+	known = port->active &&
+		!__ethtool_get_link_ksettings(port->netdev, &settings) &&
+		settings.base.speed != (u32)SPEED_UNKNOWN;
+	rtnl_unlock();
+	return known ? settings.base.speed : 0;
 }
 
 /* Catch up with the netdev. Returns what changed, as enum nes_port_change. */
@@ -45,7 +52,6 @@ unsigned int nes_port_refresh(struct nes_port *port)
 
 	port->net = dev_net(netdev);
 	WRITE_ONCE(port->active, active);
-	WRITE_ONCE(port->speed, active ? nes_port_read_speed(netdev) : 0);
 	memcpy(port->mac, netdev->dev_addr, ETH_ALEN);
 
 	list_for_each_entry(filter, &port->filters, node)

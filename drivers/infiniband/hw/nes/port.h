@@ -78,8 +78,6 @@ struct nes_port {
 	/* The netdev is leaving: touch it no more. */
 	bool gone;
 	bool active;
-	/* In Mb/s; 0 if unknown */
-	u32 speed;
 	u8 mac[ETH_ALEN];
 	struct list_head filters;
 	unsigned int sniffers;
@@ -95,6 +93,7 @@ enum nes_port_change {
 void nes_port_init(struct nes_port *port, struct net_device *netdev,
 		   const struct nes_port_ops *ops, void *ops_data);
 unsigned int nes_port_refresh(struct nes_port *port);
+u32 nes_port_speed(struct nes_port *port);
 void nes_port_shut(struct nes_port *port);
 void nes_port_release(struct nes_port *port);
 int nes_port_add_filter(struct nes_port *port, struct nes_filter *filter);

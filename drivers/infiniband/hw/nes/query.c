@@ -94,7 +94,7 @@ static int nes_query_port(struct ib_device *ibdev, u32 port_num,
 	attr->max_msg_sz = ETH_MAX_MTU + VLAN_ETH_HLEN;
 	attr->gid_tbl_len = NES_GID_COUNT;
 	attr->pkey_tbl_len = 1;
-	nes_query_rate(READ_ONCE(port->speed), attr);
+	nes_query_rate(nes_port_speed(port), attr);
 	return 0;
 }
 
