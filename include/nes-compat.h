@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * Every difference between the kernels that the modules build for. Kbuild
- * includes this file ahead of each source, which is written for Linux 6.12.
+ * includes this file ahead of each source; nes-probes.c decides each NES_HAVE_.
  */
 #ifndef NES_COMPAT_H
 #define NES_COMPAT_H
@@ -33,5 +33,57 @@
 						   driver_udata) :            \
 				      NULL);                                  \
 	}
+
+/* Later kernels give reg_user_mr a DMA handle, for which we have no use. */
+#ifdef NES_HAVE_REG_USER_MR_DMAH
+#define NES_REG_USER_MR_OP(reg) reg##_dmah
+#define NES_DEFINE_REG_USER_MR_DMAH(reg)                                   \
+	static struct ib_mr *reg##_dmah(struct ib_pd *pd, u64 start,       \
+					u64 length, u64 iova, int access,  \
+					struct ib_dmah *dmah,              \
+					struct ib_udata *udata)            \
+	{                                                                  \
+		return dmah ? ERR_PTR(-EOPNOTSUPP) :                       \
+			      reg(pd, start, length, iova, access, udata); \
+	}
+#else
+#define NES_REG_USER_MR_OP(reg) reg
+#define NES_DEFINE_REG_USER_MR_DMAH(...)
+#endif
+
+#ifdef NES_HAVE_IB_UMEM_GET_VA
+#define ib_umem_get ib_umem_get_va
+#endif
+
+/*
+ * Later kernels raise port events unless the driver has this operation, but not
+ * for a bond, and for only one of an interface's devices. So we raise our own.
+ */
+#ifdef NES_HAVE_REPORT_PORT_EVENT
+struct ib_device;
+struct net_device;
+
+static inline void nes_ignore_port_event(struct ib_device *ibdev,
+					 struct net_device *netdev,
+					 unsigned long event)
+{
+}
+
+#define NES_REPORT_PORT_EVENT_OP .report_port_event = nes_ignore_port_event,
+#else
+#define NES_REPORT_PORT_EVENT_OP
+#endif
+
+#ifndef NES_HAVE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*fn)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = fn;
+}
+#endif
 
 #endif

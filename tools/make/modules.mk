@@ -5,11 +5,13 @@
 kmod = $(O)/kmod/$(KVER)
 
 .PHONY: modules
+# O means something else to kbuild.
+modules: MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 modules:
 	@test -d $(KDIR)/ || { echo "nes: no kernel headers in $(KDIR):" \
 		"install linux-headers-$(KVER), or set KVER" >&2; exit 1; }
 	@mkdir -p $(kmod)
 	@find $(kmod) -xtype l -delete
 	@cp -rsf $(addprefix "$(CURDIR)"/,Kbuild drivers include kunit) $(kmod)
-	@$(MAKE) -s -C $(KDIR) O= M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
+	@$(MAKE) -s -C $(KDIR) M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
 		$(KBUILD_ARGS) modules

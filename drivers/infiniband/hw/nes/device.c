@@ -80,6 +80,7 @@ static void nes_dealloc_driver(struct ib_device *ibdev)
 }
 
 NES_DEFINE_CREATE_CQ_UDATA(nes_create_cq)
+NES_DEFINE_REG_USER_MR_DMAH(nes_reg_user_mr)
 
 static const struct ib_device_ops nes_ops = {
 	.owner = THIS_MODULE,
@@ -107,13 +108,14 @@ static const struct ib_device_ops nes_ops = {
 	.mmap_free = nes_mmap_free,
 	.modify_qp = nes_modify_qp,
 	.query_qp = nes_query_qp,
-	.reg_user_mr = nes_reg_user_mr,
+	.reg_user_mr = NES_REG_USER_MR_OP(nes_reg_user_mr),
 	.req_notify_cq = nes_req_notify_cq,
 
 	INIT_RDMA_OBJ_SIZE(ib_cq, nes_cq, ibcq),
 	INIT_RDMA_OBJ_SIZE(ib_pd, nes_pd, ibpd),
 	INIT_RDMA_OBJ_SIZE(ib_qp, nes_ib_qp, ibqp),
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, nes_context, ibcontext),
+	NES_REPORT_PORT_EVENT_OP
 };
 
 static void nes_dev_describe(struct nes_dev *dev)

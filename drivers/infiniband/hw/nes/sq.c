@@ -242,8 +242,8 @@ void nes_sq_init(struct nes_qp *qp)
 
 	spin_lock_init(&sq->lock);
 	init_waitqueue_head(&sq->poller_wait);
-	hrtimer_init(&sq->retry, CLOCK_MONOTONIC, HRTIMER_MODE_REL_SOFT);
-	sq->retry.function = nes_sq_retry;
+	hrtimer_setup(&sq->retry, nes_sq_retry, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_SOFT);
 	sq->engine = &nes_netdev_engine;
 }
 
