@@ -2,15 +2,16 @@
 #include <err.h>
 #include <errno.h>
 #include <glob.h>
-#include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "counter.h"
 #include "device.h"
 
 #define CLASS "/sys/class/infiniband/"
@@ -145,18 +146,11 @@ void device_close(struct device *dev)
 
 uint64_t device_counter(const struct device *dev, const char *name)
 {
-	char path[IBV_SYSFS_PATH_MAX];
-	uint64_t value;
-	FILE *in;
+	char *folder = counter_folder(dev->name, dev->port);
+	uint64_t value = 0;
 
-	snprintf(path, sizeof(path), CLASS "%s/ports/%u/hw_counters/%s",
-		 dev->name, dev->port, name);
-	in = fopen(path, "re");
-	if (!in)
-		return 0;
-	if (fscanf(in, "%" SCNu64, &value) != 1)
-		value = 0;
-	fclose(in);
+	counter_read(folder, name, &value);
+	free(folder);
 	return value;
 }
 
@@ -190,8 +184,13 @@ struct ibv_qp *device_create_qp(struct device *dev,
 {
 	struct ibv_qp *qp = ibv_create_qp(dev->pd, attr);
 
-	if (qp)
-		return qp;
+	if (!qp)
+		device_explain_qp(dev);
+	return qp;
+}
+
+void device_explain_qp(struct device *dev)
+{
 	if (errno == EOPNOTSUPP)
 		errx(1,
 		     "%s has no raw Ethernet queue pairs; as root, run: rdma link add nes_%s type nes netdev %s",

@@ -35,5 +35,7 @@ struct ibv_mr *device_reg_mr(struct device *dev, void *start, size_t size,
 			     unsigned int access);
 struct ibv_qp *device_create_qp(struct device *dev,
 				struct ibv_qp_init_attr *attr);
+/* Say why errno's failure to create a queue pair happened. */
+_Noreturn void device_explain_qp(struct device *dev);
 
 #endif

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "queue.h"
@@ -10,8 +11,29 @@
 #define VLAN_TAG 4
 #define CACHE_LINE 64
 
+static struct ibv_cq *create_timed_cq(struct lane *lane, struct device *dev,
+				      struct ibv_comp_channel *channel)
+{
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = lane->depth,
+		.cq_context = lane,
+		.channel = channel,
+		.wc_flags = IBV_WC_EX_WITH_BYTE_LEN |
+			    IBV_WC_EX_WITH_COMPLETION_TIMESTAMP_WALLCLOCK,
+	};
+	struct ibv_cq_ex *cq = ibv_create_cq_ex(dev->context, &attr);
+
+	if (!cq)
+		return NULL;
+	lane->times = calloc(lane->depth, sizeof(*lane->times));
+	if (!lane->times)
+		err(1, "cannot allocate timestamps");
+	return ibv_cq_ex_to_cq(cq);
+}
+
 static void lane_open(struct lane *lane, struct device *dev,
-		      struct ibv_comp_channel *channel, unsigned int depth)
+		      struct ibv_comp_channel *channel, unsigned int depth,
+		      bool timed)
 {
 	unsigned int frame = ETH_HLEN + 2 * VLAN_TAG + dev->mtu;
 	size_t bytes;
@@ -20,8 +42,12 @@ static void lane_open(struct lane *lane, struct device *dev,
 	*lane = (struct lane){
 		.depth = depth,
 		.size = (frame + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE,
-		.cq = ibv_create_cq(dev->context, depth ?: 1, lane, channel, 0),
 	};
+	if (timed)
+		lane->cq = create_timed_cq(lane, dev, channel);
+	if (!lane->cq)
+		lane->cq = ibv_create_cq(dev->context, depth ?: 1, lane,
+					 channel, 0);
 	if (!lane->cq)
 		err(1, "cannot create a completion queue of %u on %s", depth,
 		    dev->name);
@@ -41,6 +67,7 @@ static void lane_close(struct lane *lane)
 	struct ibv_mr mr;
 
 	ibv_destroy_cq(lane->cq);
+	free(lane->times);
 	if (!lane->mr)
 		return;
 	mr = *lane->mr;
@@ -68,7 +95,16 @@ static void make_ready(struct ibv_qp *qp, const struct device *dev)
 void queue_open(struct queue *q, struct device *dev, unsigned int send_depth,
 		unsigned int recv_depth)
 {
-	struct ibv_qp_init_attr attr = {
+	queue_open_with(q, dev, send_depth, recv_depth, 0);
+}
+
+void queue_open_with(struct queue *q, struct device *dev,
+		     unsigned int send_depth, unsigned int recv_depth,
+		     unsigned int flags)
+{
+	struct ibv_qp_init_attr_ex attr = {
+		.comp_mask = IBV_QP_INIT_ATTR_PD,
+		.pd = dev->pd,
 		.qp_type = IBV_QPT_RAW_PACKET,
 		.cap.max_send_wr = send_depth,
 		.cap.max_recv_wr = recv_depth,
@@ -79,12 +115,18 @@ void queue_open(struct queue *q, struct device *dev, unsigned int send_depth,
 	q->channel = ibv_create_comp_channel(dev->context);
 	if (!q->channel || fcntl(q->channel->fd, F_SETFL, O_NONBLOCK))
 		err(1, "cannot create a completion channel on %s", dev->name);
-	lane_open(&q->send, dev, q->channel, send_depth);
-	lane_open(&q->recv, dev, q->channel, recv_depth);
+	lane_open(&q->send, dev, q->channel, send_depth, false);
+	lane_open(&q->recv, dev, q->channel, recv_depth, flags & QUEUE_TIMES);
 
 	attr.send_cq = q->send.cq;
 	attr.recv_cq = q->recv.cq;
-	q->qp = device_create_qp(dev, &attr);
+	if (flags & QUEUE_NO_ECHO) {
+		attr.comp_mask |= IBV_QP_INIT_ATTR_CREATE_FLAGS;
+		attr.create_flags = IBV_QP_CREATE_BLOCK_SELF_MCAST_LB;
+	}
+	q->qp = ibv_create_qp_ex(dev->context, &attr);
+	if (!q->qp)
+		device_explain_qp(dev);
 	make_ready(q->qp, dev);
 	for (unsigned int n = 0; n < recv_depth; n++)
 		queue_post_recv(q, n);
@@ -113,9 +155,30 @@ void queue_post_recv(struct queue *q, unsigned int n)
 		err(1, "cannot post a receive buffer");
 }
 
+static int take_timed(struct lane *lane, struct ibv_wc *wc, int max)
+{
+	struct ibv_cq_ex *cq = (struct ibv_cq_ex *)lane->cq;
+	int count = 0, ret = ibv_start_poll(cq, &(struct ibv_poll_cq_attr){});
+
+	if (ret)
+		return ret == ENOENT ? 0 : -1;
+	do {
+		wc[count] = (struct ibv_wc){ .wr_id = cq->wr_id,
+					     .status = cq->status };
+		if (cq->status != IBV_WC_SUCCESS)
+			continue;
+		wc[count].byte_len = ibv_wc_read_byte_len(cq);
+		lane->times[cq->wr_id] =
+			ibv_wc_read_completion_wallclock_ns(cq);
+	} while (++count < max && !ibv_next_poll(cq));
+	ibv_end_poll(cq);
+	return count;
+}
+
 static int take(struct lane *lane, struct ibv_wc *wc, int max)
 {
-	int count = ibv_poll_cq(lane->cq, max, wc);
+	int count = lane->times ? take_timed(lane, wc, max) :
+				  ibv_poll_cq(lane->cq, max, wc);
 
 	if (count < 0)
 		errx(1, "cannot poll the completion queue");
@@ -136,6 +199,14 @@ static void await_event(struct ibv_comp_channel *channel, int timeout_ms)
 	((struct lane *)lane)->armed = false;
 }
 
+static void arm(struct lane *lane)
+{
+	errno = ibv_req_notify_cq(lane->cq, 0);
+	if (errno)
+		err(1, "cannot ask for completion events");
+	lane->armed = true;
+}
+
 int queue_poll(struct queue *q, struct lane *lane, struct ibv_wc *wc, int max,
 	       int timeout_ms)
 {
@@ -144,10 +215,7 @@ int queue_poll(struct queue *q, struct lane *lane, struct ibv_wc *wc, int max,
 	if (count || !timeout_ms)
 		return count;
 	if (!lane->armed) {
-		errno = ibv_req_notify_cq(lane->cq, 0);
-		if (errno)
-			err(1, "cannot ask for completion events");
-		lane->armed = true;
+		arm(lane);
 		/* What completed before the request raises no event. */
 		count = take(lane, wc, max);
 		if (count)
@@ -155,4 +223,22 @@ int queue_poll(struct queue *q, struct lane *lane, struct ibv_wc *wc, int max,
 	}
 	await_event(q->channel, timeout_ms);
 	return take(lane, wc, max);
+}
+
+void queue_wait_either(struct queue *a, struct queue *b, int timeout_ms)
+{
+	struct pollfd fds[] = { { .fd = a->channel->fd, .events = POLLIN },
+				{ .fd = b->channel->fd, .events = POLLIN } };
+
+	if (!a->recv.armed || !b->recv.armed) {
+		/* The caller's next poll finds what came before the request. */
+		arm(a->recv.armed ? &b->recv : &a->recv);
+		return;
+	}
+	if (poll(fds, 2, timeout_ms) <= 0)
+		return;
+	if (fds[0].revents)
+		await_event(a->channel, 0);
+	if (fds[1].revents)
+		await_event(b->channel, 0);
 }

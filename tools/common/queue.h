@@ -17,6 +17,7 @@ struct lane {
 	unsigned int depth;
 	unsigned int size; /* of a buffer: room for the MTU and two VLAN tags */
 	bool armed;
+	uint64_t *times; /* QUEUE_TIMES: when each buffer was filled, or NULL */
 };
 
 struct queue {
@@ -28,6 +29,17 @@ struct queue {
 /* Either depth may be 0. Every receive buffer is posted, its number as wr_id. */
 void queue_open(struct queue *q, struct device *dev, unsigned int send_depth,
 		unsigned int recv_depth);
+
+enum {
+	/* Wall-clock nanoseconds in recv.times, if the device can tell them */
+	QUEUE_TIMES = 1,
+	/* Do not receive the multicast that this queue pair sends. */
+	QUEUE_NO_ECHO = 2,
+};
+
+void queue_open_with(struct queue *q, struct device *dev,
+		     unsigned int send_depth, unsigned int recv_depth,
+		     unsigned int flags);
 /* The caller first detaches its groups and destroys its flows. */
 void queue_close(struct queue *q);
 
@@ -44,5 +56,7 @@ void queue_post_recv(struct queue *q, unsigned int n);
  */
 int queue_poll(struct queue *q, struct lane *lane, struct ibv_wc *wc, int max,
 	       int timeout_ms);
+/* Sleep until either queue may have received. Poll both between calls. */
+void queue_wait_either(struct queue *a, struct queue *b, int timeout_ms);
 
 #endif

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "counter.h"
+#include "tap.h"
+
+volatile sig_atomic_t tap_interrupted;
+
+static int64_t read_drops(const struct device *dev)
+{
+	static const char *const names[] = {
+		"rx_no_buffer",	     "rx_not_ready",
+		"rx_too_long",	     "rx_cq_overrun",
+		"rx_no_memory",	     "rx_malformed",
+		"tx_interface_drop", "tx_link_down",
+		"out_of_buffer",     NULL,
+	};
+	char *folder = counter_folder(dev->name, dev->port);
+	bool found = false;
+	uint64_t value, sum = 0;
+
+	usleep(DEVICE_COUNTER_AGE_US);
+	for (const char *const *name = names; *name; name++) {
+		if (counter_read(folder, *name, &value)) {
+			sum += value;
+			found = true;
+		}
+	}
+	free(folder);
+	return found ? (int64_t)sum : -1;
+}
+
+static void on_signal(int number)
+{
+	tap_interrupted = number;
+}
+
+void tap_open(struct tap *tap, const char *name, unsigned int send_depth,
+	      unsigned int recv_depth, unsigned int flags)
+{
+	/* A second signal ends the program at once. */
+	struct sigaction action = { .sa_handler = on_signal,
+				    .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct ibv_device_attr limits;
+
+	*tap = (struct tap){};
+	device_open(&tap->dev, name);
+	if (!ibv_query_device(tap->dev.context, &limits) &&
+	    recv_depth > (unsigned int)limits.max_qp_wr)
+		errx(1, "%s takes at most %d buffers", tap->dev.name,
+		     limits.max_qp_wr);
+	queue_open_with(&tap->queue, &tap->dev, send_depth, recv_depth, flags);
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+}
+
+void tap_start(struct tap *tap, enum ibv_flow_attr_type type)
+{
+	struct ibv_flow_attr rule = { .type = type,
+				      .size = sizeof(rule),
+				      .port = tap->dev.port };
+
+	tap->errors = 0;
+	tap->drops_before = read_drops(&tap->dev);
+	tap->flow = ibv_create_flow(tap->queue.qp, &rule);
+	if (!tap->flow)
+		err(1, "%s will not steer every frame to a queue pair",
+		    tap->dev.name);
+}
+
+int64_t tap_stop(struct tap *tap)
+{
+	int64_t drops;
+
+	ibv_destroy_flow(tap->flow);
+	drops = read_drops(&tap->dev);
+	return drops < 0 ? drops : (int64_t)(drops - tap->drops_before);
+}
+
+void tap_close(struct tap *tap)
+{
+	queue_close(&tap->queue);
+	device_close(&tap->dev);
+}
+
+bool tap_succeeded(struct tap *tap, const struct ibv_wc *wc)
+{
+	if (wc->status == IBV_WC_SUCCESS)
+		return true;
+	tap->errors++;
+	if (wc->status == IBV_WC_WR_FLUSH_ERR && !tap_interrupted) {
+		warnx("the queue pair on %s has failed", tap->dev.name);
+		tap_interrupted = SIGTERM;
+	}
+	return false;
+}
