@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Reading a YAML document against tables of keys */
+#ifndef INJECT_READER_H
+#define INJECT_READER_H
+
+#include <setjmp.h>
+#include <yaml.h>
+
+#include "config.h"
+
+struct reader {
+	yaml_document_t document;
+	struct config *config;
+	jmp_buf failed;
+	const char *key; /* whose value is being read */
+};
+
+/* A table ends with a NULL name. */
+struct key {
+	const char *name;
+	/* @field is the table's structure plus @offset. */
+	void (*read)(struct reader *r, const struct key *key, yaml_node_t *node,
+		     void *field);
+	size_t offset;
+	uint32_t min, max;
+	const void *table; /* a mapping's keys, or the words to choose from */
+};
+
+/* False, with config->error set, if there is no r->document to delete. */
+bool reader_load(struct reader *r, char *text, size_t size);
+/* Add to config->error a likely cause that an editor does not show. */
+void reader_add_hint(struct reader *r, const char *text, size_t size);
+
+/* Set config->error and jump to r->failed. */
+_Noreturn void reader_fail(struct reader *r, size_t line, const char *format,
+			   ...) __attribute__((format(printf, 3, 4)));
+
+static inline size_t line_of(const yaml_node_t *node)
+{
+	return node->start_mark.line + 1;
+}
+
+const char *reader_scalar(struct reader *r, yaml_node_t *node);
+uint32_t reader_number(struct reader *r, yaml_node_t *node, const char *text,
+		       uint32_t min, uint32_t max);
+/* The length of a list, of at most @max items; an empty value has none. */
+size_t reader_length(struct reader *r, yaml_node_t *node, size_t max);
+yaml_node_t *reader_item(struct reader *r, yaml_node_t *node, size_t n);
+
+#define KEY_READER(name)                                                      \
+	void name(struct reader *r, const struct key *key, yaml_node_t *node, \
+		  void *field)
+
+KEY_READER(read_mapping);
+KEY_READER(read_number); /* uint32_t */
+KEY_READER(read_word); /* uint32_t: the word's index, from key->min */
+KEY_READER(read_flag); /* bool */
+KEY_READER(read_text); /* char[TEXT_SIZE] */
+/* For the rig: note the key as ignored, and check the keys under it. */
+KEY_READER(read_ignored);
+
+#endif
