@@ -37,6 +37,20 @@ static size_t memory_size(const struct ep *ep)
 	return (size_t)(ep->depth + 1) * ep->slot;
 }
 
+static struct ibv_cq *create_cq(struct ep *ep, int cqe, uint64_t wc_flags)
+{
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = cqe,
+		.cq_context = ep,
+		.channel = ep->channel,
+		.wc_flags = wc_flags,
+	};
+
+	if (wc_flags)
+		return ibv_cq_ex_to_cq(ibv_create_cq_ex(ep->context, &attr));
+	return ibv_create_cq(ep->context, cqe, ep, ep->channel, 0);
+}
+
 struct ep *ep_create(const char *device, struct ep_options options)
 {
 	struct ep *ep = calloc(1, sizeof(*ep));
@@ -51,10 +65,9 @@ struct ep *ep_create(const char *device, struct ep_options options)
 	CHECK(ep->pd && ep->channel);
 
 	cqe = options.cqe ?: ep->depth << options.shared_cq;
-	ep->rcq = ibv_create_cq(ep->context, cqe, ep, ep->channel, 0);
-	ep->scq = options.shared_cq ?
-			  ep->rcq :
-			  ibv_create_cq(ep->context, cqe, ep, ep->channel, 0);
+	ep->rcq = create_cq(ep, cqe, options.wc_flags);
+	ep->scq = options.shared_cq ? ep->rcq :
+				      create_cq(ep, cqe, options.wc_flags);
 	CHECK(ep->rcq && ep->scq);
 
 	ep->memory = mmap(NULL, memory_size(ep), PROT_READ | PROT_WRITE,

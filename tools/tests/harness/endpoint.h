@@ -21,6 +21,8 @@ struct ep_options {
 	/* The depth */
 	uint32_t cqe;
 	uint32_t create_flags;
+	/* If set, the CQs are extended ones. */
+	uint64_t wc_flags;
 	bool shared_cq;
 	bool sig_all;
 };
