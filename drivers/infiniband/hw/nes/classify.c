@@ -133,8 +133,9 @@ void nes_classify(const u8 *frame, u32 len, struct nes_headers *headers)
 	else if (key->ether_type == cpu_to_be16(ETH_P_IPV6))
 		nes_classify_ipv6(frame, at, len, headers);
 	else
-		/* 01:80:c2:00:00:0x carries STP, LACP, LLDP and 802.1X. */
-		headers->control = key->ether_type == cpu_to_be16(ETH_P_ARP) ||
-				   (!memcmp(frame, "\x01\x80\xc2\0\0", 5) &&
-				    frame[5] < 0x10);
+		headers->control = key->ether_type == cpu_to_be16(ETH_P_ARP);
+
+	/* 01:80:c2:00:00:0x carries STP, LACP, LLDP and 802.1X. */
+	if (unlikely(!memcmp(frame, "\x01\x80\xc2\0\0", 5)) && frame[5] < 0x10)
+		headers->control = true;
 }
