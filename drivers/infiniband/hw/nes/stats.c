@@ -105,6 +105,17 @@ static int nes_put_groups(struct sk_buff *msg, const struct nes_qp *qp)
 	return 0;
 }
 
+/* User space writes the producer index, so the ring may claim too much. */
+static u32 nes_receives_posted(struct nes_rq *rq)
+{
+	u32 posted;
+
+	spin_lock_bh(&rq->lock);
+	posted = nes_ring_posted(&rq->ring);
+	spin_unlock_bh(&rq->lock);
+	return posted > rq->ring.depth ? 0 : posted;
+}
+
 static int nes_put_qp(struct sk_buff *msg, struct nes_qp *qp)
 {
 	u64 counts[NES_COUNTER_COUNT] = {};
@@ -119,6 +130,9 @@ static int nes_put_qp(struct sk_buff *msg, struct nes_qp *qp)
 		if (rdma_nl_put_driver_u64(msg, nes_counters[i].name,
 					   counts[i]))
 			return -EMSGSIZE;
+	if (rdma_nl_put_driver_u32(msg, "rx_posted",
+				   nes_receives_posted(&qp->rq)))
+		return -EMSGSIZE;
 	return nes_put_groups(msg, qp);
 }
 
