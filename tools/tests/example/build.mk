@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+
+test-programs += hello
+hello.src = Documentation/examples/hello.c
+hello.libs = -libverbs
