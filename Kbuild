@@ -22,3 +22,4 @@ $(patsubst $(src)/%/Kbuild,$(obj)/%,$(shell find $(src)/drivers -name Kbuild)): 
 	$(obj)/nes-features.h
 
 obj-m += drivers/infiniband/hw/nes/
+obj-m += drivers/net/ethernet/neteffect/

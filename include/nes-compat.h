@@ -16,6 +16,12 @@
 #include <net/gso.h>
 #endif
 
+/* Renamed in 6.8 */
+#include <linux/pci.h>
+#ifndef PCI_IRQ_INTX
+#define PCI_IRQ_INTX PCI_IRQ_LEGACY
+#endif
+
 /* Before 6.11, create_cq was given the udata and not the bundle around it. */
 #define NES_CREATE_CQ_OP(create)                                          \
 	__builtin_choose_expr(                                            \

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The receive filter. Its multicast entries are shared by the ports and by IMA.
+ * An entry never moves, so changing one group costs no other group a frame.
+ */
+#include <linux/etherdevice.h>
+
+#include "ne020.h"
+
+static void ne020_filter_write(struct ne020 *ne, unsigned int entry,
+			       u64 address, u32 nics)
+{
+	ne020_xwrite(ne, NE020_X_FILTER_LO(entry), lower_32_bits(address));
+	ne020_xwrite(ne, NE020_X_FILTER_HI(entry),
+		     NE020_FILTER_VALID | FIELD_PREP(NE020_FILTER_NICS, nics) |
+			     upper_32_bits(address));
+}
+
+static bool ne020_entry_diverted(const struct ne020_entry *entry)
+{
+	return memchr_inv(entry->ima_nic, 0, sizeof(entry->ima_nic));
+}
+
+/* Tell the card if the set of NICs that get the entry's frames has changed. */
+static void ne020_entry_sync(struct ne020 *ne, struct ne020_entry *entry)
+{
+	unsigned int index = NE020_UNICAST_ENTRIES +
+			     (entry - ne->chip->entries);
+	u8 nics = 0;
+	int f;
+
+	for (f = 0; f < NE020_MAX_PORTS; f++)
+		nics |= entry->ima_nic[f] ? BIT(entry->ima_nic[f]) :
+					    entry->hosts & BIT(f);
+	if (nics == entry->written)
+		return;
+	entry->written = nics;
+	if (nics)
+		ne020_filter_write(ne, index, entry->address, nics);
+	else
+		ne020_xwrite(ne, NE020_X_FILTER_HI(index), 0);
+}
+
+/* The entry that has @address; or a free one, which is given it; or NULL */
+static struct ne020_entry *ne020_entry_get(struct ne020_chip *chip, u64 address)
+{
+	struct ne020_entry *entry, *spare = NULL;
+
+	lockdep_assert_held(&chip->filter_lock);
+
+	for (entry = chip->entries; entry < chip->entries + NE020_GROUP_ENTRIES;
+	     entry++) {
+		if (!entry->written)
+			spare = spare ?: entry;
+		else if (entry->address == address)
+			return entry;
+	}
+	if (spare)
+		WRITE_ONCE(spare->address, address);
+	return spare;
+}
+
+static void ne020_filter_enable(struct ne020 *ne, u32 index, bool on)
+{
+	u32 bit = BIT(ne->function);
+
+	ne020_xmodify(ne, index, bit, on ? bit : 0);
+}
+
+static void ne020_filter_all_multicast(struct ne020 *ne, bool on)
+{
+	if (on)
+		WRITE_ONCE(ne->overhears, true);
+	ne020_filter_enable(ne, NE020_X_ALL_MULTICAST, on);
+}
+
+/* Give up this interface's entries, except for the groups in @keep. */
+static void ne020_filter_prune(struct ne020 *ne,
+			       const struct netdev_hw_addr_list *keep)
+{
+	DECLARE_BITMAP(kept, NE020_GROUP_ENTRIES) = {};
+	struct ne020_entry *entries = ne->chip->entries;
+	struct netdev_hw_addr *group;
+	int i;
+
+	if (keep)
+		netdev_hw_addr_list_for_each(group, keep)
+			for (i = 0; i < NE020_GROUP_ENTRIES; i++)
+				if (entries[i].address ==
+				    ether_addr_to_u64(group->addr))
+					__set_bit(i, kept);
+
+	for_each_clear_bit(i, kept, NE020_GROUP_ENTRIES) {
+		entries[i].hosts &= ~BIT(ne->function);
+		ne020_entry_sync(ne, &entries[i]);
+	}
+}
+
+/* Returns false if the table has no room for all of the interface's groups. */
+static bool ne020_filter_add_groups(struct ne020 *ne)
+{
+	struct netdev_hw_addr *group;
+	struct ne020_entry *entry;
+
+	if (netdev_mc_count(ne->netdev) > NE020_GROUP_ENTRIES)
+		return false;
+	ne020_filter_prune(ne, &ne->netdev->mc);
+	netdev_for_each_mc_addr(group, ne->netdev) {
+		/* The card would read the entry's NIC mask as a NIC's number. */
+		if (!is_multicast_ether_addr(group->addr))
+			continue;
+		entry = ne020_entry_get(ne->chip,
+					ether_addr_to_u64(group->addr));
+		if (!entry)
+			return false;
+		entry->hosts |= BIT(ne->function);
+		ne020_entry_sync(ne, entry);
+	}
+	return true;
+}
+
+void ne020_set_rx_mode(struct net_device *netdev)
+{
+	bool all = netdev->flags & (IFF_PROMISC | IFF_ALLMULTI);
+	bool promiscuous = netdev->flags & IFF_PROMISC;
+	struct ne020 *ne = netdev_priv(netdev);
+	struct ne020_chip *chip = ne->chip;
+
+	spin_lock_bh(&chip->filter_lock);
+	if (chip->listeners[ne->function]) {
+		all = all || !ne020_filter_add_groups(ne);
+		ne020_filter_all_multicast(ne, all);
+		ne020_filter_enable(ne, NE020_X_ALL_UNICAST, promiscuous);
+	}
+	spin_unlock_bh(&chip->filter_lock);
+}
+
+/* The port's address goes into the entry of each logical port that it has. */
+void ne020_filter_set_address(struct ne020 *ne)
+{
+	u64 address = ether_addr_to_u64(ne->netdev->dev_addr);
+	unsigned int i;
+
+	for (i = ne->function; i < NE020_UNICAST_ENTRIES; i += ne->chip->ports)
+		ne020_filter_write(ne, i, address, ne->function);
+}
+
+/* A port reset leaves the entries of an earlier driver in place. */
+void ne020_filter_init(struct ne020 *ne)
+{
+	int i;
+
+	for (i = 0; i < NE020_UNICAST_ENTRIES + NE020_GROUP_ENTRIES; i++)
+		ne020_xwrite(ne, NE020_X_FILTER_HI(i), 0);
+}
+
+void ne020_filter_start(struct ne020 *ne)
+{
+	ne020_filter_enable(ne, NE020_X_NIC_ACTIVE, true);
+	ne020_filter_enable(ne, NE020_X_MULTICAST_ON, true);
+	ne020_filter_enable(ne, NE020_X_BROADCAST_ON, true);
+	ne020_filter_set_address(ne);
+
+	spin_lock_bh(&ne->chip->filter_lock);
+	ne->overhears = false;
+	ne->chip->listeners[ne->function] = ne;
+	spin_unlock_bh(&ne->chip->filter_lock);
+
+	netif_addr_lock_bh(ne->netdev);
+	ne020_set_rx_mode(ne->netdev);
+	netif_addr_unlock_bh(ne->netdev);
+}
+
+void ne020_filter_stop(struct ne020 *ne)
+{
+	unsigned int i;
+
+	spin_lock_bh(&ne->chip->filter_lock);
+	ne->chip->listeners[ne->function] = NULL;
+	ne020_filter_prune(ne, NULL);
+	spin_unlock_bh(&ne->chip->filter_lock);
+
+	for (i = ne->function; i < NE020_UNICAST_ENTRIES; i += ne->chip->ports)
+		ne020_xwrite(ne, NE020_X_FILTER_HI(i), 0);
+	ne020_filter_enable(ne, NE020_X_NIC_ACTIVE, false);
+	ne020_filter_enable(ne, NE020_X_ALL_MULTICAST, false);
+	ne020_filter_enable(ne, NE020_X_MULTICAST_ON, false);
+	ne020_filter_enable(ne, NE020_X_ALL_UNICAST, false);
+	ne020_filter_enable(ne, NE020_X_BROADCAST_ON, false);
+}
+
+/* Free an entry that only interfaces want. They take all multicast instead. */
+static void ne020_filter_evict(struct ne020 *ne)
+{
+	struct ne020_entry *entry = ne->chip->entries;
+	int f;
+
+	BUILD_BUG_ON(NE020_IMA_GROUPS >= NE020_GROUP_ENTRIES);
+	while (ne020_entry_diverted(entry))
+		entry++;
+	for (f = 0; f < NE020_MAX_PORTS; f++)
+		if (entry->hosts & BIT(f))
+			ne020_filter_all_multicast(ne->chip->listeners[f],
+						   true);
+	entry->hosts = 0;
+	ne020_entry_sync(ne, entry);
+}
+
+/* Send this port's frames for @address to IMA NIC @nic, and not to its own. */
+int ne020_filter_divert(struct ne020 *ne, u64 address, u8 nic)
+{
+	struct ne020_chip *chip = ne->chip;
+	struct ne020_entry *entry;
+	int others = 0, i;
+
+	spin_lock_bh(&chip->filter_lock);
+	for (i = 0; i < NE020_GROUP_ENTRIES; i++)
+		others += ne020_entry_diverted(&chip->entries[i]) &&
+			  chip->entries[i].address != address;
+	if (others < NE020_IMA_GROUPS) {
+		if (!ne020_entry_get(chip, address))
+			ne020_filter_evict(ne);
+		entry = ne020_entry_get(chip, address);
+		WRITE_ONCE(entry->ima_nic[ne->function], nic);
+		ne020_entry_sync(ne, entry);
+	}
+	spin_unlock_bh(&chip->filter_lock);
+	return others < NE020_IMA_GROUPS ? 0 : -ENOSPC;
+}
+
+void ne020_filter_restore(struct ne020 *ne, u64 address)
+{
+	struct ne020_entry *entry;
+
+	spin_lock_bh(&ne->chip->filter_lock);
+	entry = ne020_entry_get(ne->chip, address);
+	WRITE_ONCE(entry->ima_nic[ne->function], 0);
+	ne020_entry_sync(ne, entry);
+	spin_unlock_bh(&ne->chip->filter_lock);
+}
+
+/* An interface that takes all multicast gets a second copy of these frames. */
+bool ne020_filter_diverts(const struct ne020 *ne, const u8 *mac)
+{
+	const struct ne020_entry *entries = ne->chip->entries;
+	u64 address;
+	int i;
+
+	if (!is_multicast_ether_addr(mac))
+		return false;
+	address = ether_addr_to_u64(mac);
+	for (i = 0; i < NE020_GROUP_ENTRIES; i++)
+		if (READ_ONCE(entries[i].ima_nic[ne->function]) &&
+		    READ_ONCE(entries[i].address) == address)
+			return true;
+	return false;
+}

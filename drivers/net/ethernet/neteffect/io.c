@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Reaching the card: indexed registers, doorbells and rings; and giving it up */
+#include "ne020.h"
+
+static void __iomem *ne020_select(struct ne020 *ne, u32 index)
+{
+	lockdep_assert_held(&ne->chip->reg_lock);
+
+	ne020_write(ne, NE020_INDEX(ne->function), index);
+	return ne->regs + NE020_DATA(ne->function);
+}
+
+u32 ne020_xread(struct ne020 *ne, u32 index)
+{
+	unsigned long flags;
+	u32 value;
+
+	spin_lock_irqsave(&ne->chip->reg_lock, flags);
+	value = readl(ne020_select(ne, index));
+	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
+	return value;
+}
+
+void ne020_xwrite(struct ne020 *ne, u32 index, u32 value)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&ne->chip->reg_lock, flags);
+	writel(value, ne020_select(ne, index));
+	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
+}
+
+void ne020_xmodify(struct ne020 *ne, u32 index, u32 clear, u32 set)
+{
+	unsigned long flags;
+	u32 value;
+
+	spin_lock_irqsave(&ne->chip->reg_lock, flags);
+	value = readl(ne020_select(ne, index));
+	if (!PCI_POSSIBLE_ERROR(value))
+		writel((value & ~clear) | set, ne020_select(ne, index));
+	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
+}
+
+void ne020_xwrite_all(struct ne020 *ne, const struct ne020_setting *settings,
+		      size_t count)
+{
+	for (; count; count--, settings++)
+		ne020_xwrite(ne, settings->index, settings->value);
+}
+
+/* Wait up to @ms for the bits in @mask to equal @value. */
+int ne020_xwait(struct ne020 *ne, u32 index, u32 mask, u32 value, u32 ms)
+{
+	u32 now;
+	int err;
+
+	err = read_poll_timeout(ne020_xread, now,
+				(now & mask) == value ||
+					PCI_POSSIBLE_ERROR(now),
+				100, ms * USEC_PER_MSEC, false, ne, index);
+	return PCI_POSSIBLE_ERROR(now) ? -ENODEV : err;
+}
+
+/* Announce @count new entries. @queue is a QP number, perhaps with NE020_WQ_SEND. */
+void ne020_ring_doorbell(struct ne020 *ne, u32 queue, u32 count)
+{
+	while (count && !ne020_dead(ne)) {
+		u32 part = min_t(u32, count, NE020_DOORBELL_MAX);
+
+		ne020_write(ne, NE020_WQ_DOORBELL,
+			    FIELD_PREP(NE020_WQ_COUNT, part) | queue);
+		count -= part;
+	}
+}
+
+void ne020_cq_doorbell(struct ne020 *ne, u32 cq, u32 credits, bool arm)
+{
+	if (ne020_dead(ne))
+		return;
+	for (; credits > NE020_DOORBELL_MAX; credits -= NE020_DOORBELL_MAX)
+		ne020_write(ne, NE020_CQ_DOORBELL, NE020_CQ_COUNT | cq);
+
+	cq |= FIELD_PREP(NE020_CQ_COUNT, credits);
+	if (arm) {
+		ne020_write(ne, NE020_CQ_DOORBELL, NE020_CQ_ARM | cq);
+		ne020_read(ne, NE020_CQ_DOORBELL);
+	} else if (credits) {
+		ne020_write(ne, NE020_CQ_DOORBELL, cq);
+	}
+}
+
+/* The memory is zeroed and page-aligned, which is enough for every ring. */
+int ne020_ring_alloc(struct ne020 *ne, struct ne020_ring *ring, u32 length,
+		     u32 entry_size)
+{
+	ring->entry_size = entry_size;
+	ring->length = length;
+	ring->index = 0;
+	ring->base = dma_alloc_coherent(&ne->pdev->dev, length * entry_size,
+					&ring->dma, GFP_KERNEL);
+	return ring->base ? 0 : -ENOMEM;
+}
+
+void ne020_ring_free(struct ne020 *ne, struct ne020_ring *ring)
+{
+	if (ring->base)
+		dma_free_coherent(&ne->pdev->dev,
+				  ring->length * ring->entry_size, ring->base,
+				  ring->dma);
+	*ring = (struct ne020_ring){};
+}
+
+/* Cut the function off from memory, without relying on its firmware. */
+void ne020_halt(struct ne020 *ne)
+{
+	ne020_write(ne, NE020_IRQ_MASK, NE020_IRQ_OFF);
+	pci_clear_master(ne->pdev);
+	/* The answer cannot overtake the writes that the card had begun. */
+	ne020_read(ne, NE020_RESET);
+	/* Pairs with ne020_dead(). */
+	smp_store_release(&ne->dead, true);
+	wake_up(&ne->control.wait);
+}
+
+/*
+ * The card has done something after which its state is unknown. Only the reset
+ * in a new probe brings it back. This works in any context.
+ */
+void ne020_fail(struct ne020 *ne, const char *format, ...)
+{
+	struct va_format why = { .fmt = format };
+	va_list args;
+
+	if (ne020_dead(ne))
+		return;
+	ne020_halt(ne);
+
+	va_start(args, format);
+	why.va = &args;
+	dev_err(&ne->pdev->dev,
+		"%pV; stopped until the driver is bound again\n", &why);
+	va_end(args);
+	mod_delayed_work(system_wq, &ne->link_work, 0);
+}

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The interrupt, MSI or INTx, and the event queues behind it */
+#include <linux/interrupt.h>
+
+#include "ne020.h"
+
+/* A chip that keeps reporting critical errors is told to stop. */
+#define NE020_CRITICAL_LIMIT 12
+#define NE020_MODULE_LIMIT 100
+
+/* The card only ever picks among our own queues. */
+static void ne020_cq_event(struct ne020 *ne, u32 cq)
+{
+	int i;
+
+	if (cq == ne->function) {
+		wake_up(&ne->control.wait);
+		return;
+	}
+	if (cq == READ_ONCE(ne->queue.number)) {
+		napi_schedule(&ne->queue.napi);
+		return;
+	}
+	for (i = 0; i < ne->ima.count; i++)
+		if (cq == READ_ONCE(ne->ima.receive[i].number))
+			napi_schedule(&ne->ima.receive[i].napi);
+}
+
+static void ne020_drain_ceq(struct ne020 *ne, struct ne020_ring *ceq)
+{
+	struct ne020_ceqe event;
+	u32 left = ceq->length;
+
+	while (left-- && ne020_ring_take(ceq, &event, sizeof(event)))
+		ne020_cq_event(ne, le32_to_cpu(event.cookie));
+}
+
+/* No event is known to concern the queues that this driver uses. */
+static void ne020_drain_aeq(struct ne020 *ne)
+{
+	struct ne020_ring *aeq = &ne->control.aeq;
+	struct ne020_aeqe event;
+	u32 left = aeq->length;
+
+	while (left-- && ne020_ring_take(aeq, &event, sizeof(event))) {
+		dev_warn_ratelimited(&ne->pdev->dev, "event %#x on queue %u\n",
+				     le32_to_cpu(event.flags),
+				     le32_to_cpu(event.id));
+		ne020_write(ne, NE020_AEQ_DOORBELL, NE020_AEQ_ONE);
+	}
+}
+
+static void ne020_mac_irq(struct ne020 *ne)
+{
+	u32 index = NE020_X_MAC_IRQ_STATUS(ne->mac);
+	u32 status = ne020_xread(ne, index);
+
+	/* MDIO's bit is left for whoever is waiting for it. */
+	ne020_xwrite(ne, index, status & ~NE020_MAC_IRQ_MDIO);
+	if (status & NE020_MAC_IRQ_LINK) {
+		atomic_inc(&ne->link_irqs);
+		mod_delayed_work(system_wq, &ne->link_work, 0);
+	}
+}
+
+static void ne020_critical_error(struct ne020 *ne)
+{
+	u32 error = ne020_xread(ne, NE020_X_ERROR_STATUS);
+	u32 module = FIELD_GET(NE020_ERROR_MODULE, error);
+
+	dev_err_ratelimited(&ne->pdev->dev, "critical error %#x in module %u\n",
+			    error, module);
+	ne020_xwrite(ne, NE020_X_ERROR_STATUS,
+		     NE020_ERROR_ACK | (error & NE020_ERROR_CODE));
+	if (++ne->critical_errors >= NE020_CRITICAL_LIMIT)
+		ne020_xwrite(ne, NE020_X_ERROR_MASK(1), BIT(23));
+	if (++ne->module_errors[module] >= NE020_MODULE_LIMIT)
+		ne020_xmodify(ne, NE020_X_ERROR_MASK(0), 0, BIT(module));
+}
+
+static void ne020_hostif_irq(struct ne020 *ne)
+{
+	u32 status = ne020_read(ne, NE020_HOSTIF_STATUS) & ne->hostif_causes;
+
+	if (status & NE020_HOSTIF_CRITICAL)
+		ne020_critical_error(ne);
+	ne020_write(ne, NE020_HOSTIF_STATUS, status);
+	if (status & NE020_HOSTIF_PCI_ERROR)
+		ne020_fail(ne, "the card reports a PCI error");
+	else if (status & NE020_HOSTIF_AEQ_OVERFLOW(ne->function))
+		ne020_fail(ne, "the event queue overflowed");
+}
+
+/*
+ * Is the interrupt this function's? If so, its master enable is off on return:
+ * revision 5 and MSI see to that by themselves.
+ */
+static bool ne020_irq_claim(struct ne020 *ne, u32 *status)
+{
+	bool by_hand = !pci_dev_msi_enabled(ne->pdev) &&
+		       ne->chip->revision == 4;
+	u32 causes;
+
+	if (by_hand) {
+		if (!(ne020_read(ne, NE020_IRQ_MASK) & NE020_IRQ_ENABLE))
+			return false;
+	} else if (!pci_dev_msi_enabled(ne->pdev)) {
+		if (!ne020_read(ne, NE020_IRQ_PENDING))
+			return false;
+	}
+	*status = ne020_read(ne, NE020_IRQ_STATUS);
+	if (!by_hand)
+		return true;
+
+	causes = *status & ne->irq_causes;
+	if (causes == NE020_IRQ_HOSTIF &&
+	    !(ne020_read(ne, NE020_HOSTIF_STATUS) & ne->hostif_causes))
+		return false;
+	if (causes) {
+		ne020_write(ne, NE020_IRQ_MASK,
+			    NE020_IRQ_OFF & ~ne->irq_causes);
+		ne020_read(ne, NE020_IRQ_MASK);
+	}
+	return causes;
+}
+
+static irqreturn_t ne020_irq(int irq, void *data)
+{
+	struct ne020 *ne = data;
+	u32 f = ne->function, status;
+
+	if (ne020_dead(ne) || !ne020_irq_claim(ne, &status))
+		return IRQ_NONE;
+	if (PCI_POSSIBLE_ERROR(status)) {
+		ne020_fail(ne, "the card reads all ones");
+		return IRQ_NONE;
+	}
+
+	status &= ne->irq_causes;
+	if (status & NE020_IRQ_QUEUES)
+		ne020_write(ne, NE020_IRQ_STATUS, status & NE020_IRQ_QUEUES);
+	if (status & NE020_IRQ_CEQ(f))
+		ne020_drain_ceq(ne, &ne->control.ceq);
+	if (status & NE020_IRQ_CEQ(NE020_NIC_CEQ(f)))
+		ne020_drain_ceq(ne, &ne->control.nic_ceq);
+	if (status & NE020_IRQ_AEQ(f))
+		ne020_drain_aeq(ne);
+	if (status & NE020_IRQ_MAC(ne->mac))
+		ne020_mac_irq(ne);
+	if (status & NE020_IRQ_HOSTIF)
+		ne020_hostif_irq(ne);
+
+	/* If a cause remains, this interrupts again. */
+	if (!ne020_dead(ne))
+		ne020_write(ne, NE020_IRQ_MASK, READ_ONCE(ne->irq_mask));
+	return IRQ_HANDLED;
+}
+
+int ne020_irq_start(struct ne020 *ne)
+{
+	static const struct ne020_setting error_masks[] = {
+		{ NE020_X_ERROR_MASK(0), 0 },
+		{ NE020_X_ERROR_MASK(1), 0 },
+		{ NE020_X_ERROR_MASK(2), 0x00001265 },
+		{ NE020_X_ERROR_MASK(4), 0x18021804 },
+		{ NE020_X_ERROR_MASK(3), 0x17801790 },
+	};
+	u32 f = ne->function;
+	int err;
+
+	ne->irq_causes = NE020_IRQ_CEQ(f) | NE020_IRQ_CEQ(NE020_NIC_CEQ(f)) |
+			 NE020_IRQ_AEQ(f) | NE020_IRQ_MAC(ne->mac);
+	ne->hostif_causes = NE020_HOSTIF_AEQ_OVERFLOW(f);
+	if (!f) {
+		ne->irq_causes |= NE020_IRQ_HOSTIF;
+		ne->hostif_causes |= NE020_HOSTIF_PCI_ERROR |
+				     NE020_HOSTIF_CRITICAL;
+	}
+	ne->irq_mask = ~ne->irq_causes;
+
+	ne020_xwrite_all(ne, error_masks, ARRAY_SIZE(error_masks));
+	ne020_write(ne, NE020_HOSTIF_MASK, ~ne->hostif_causes);
+	err = pci_request_irq(ne->pdev, 0, ne020_irq, NULL, ne, "ne020@%s",
+			      pci_name(ne->pdev));
+	if (!err)
+		ne020_write(ne, NE020_IRQ_MASK, ne->irq_mask);
+	return err;
+}
+
+void ne020_irq_stop(struct ne020 *ne)
+{
+	/* A handler that is running may yet turn the interrupt on again. */
+	WRITE_ONCE(ne->irq_mask, NE020_IRQ_OFF);
+	synchronize_irq(pci_irq_vector(ne->pdev, 0));
+	ne020_write(ne, NE020_IRQ_MASK, NE020_IRQ_OFF);
+	pci_free_irq(ne->pdev, 0, ne);
+}

@@ -1,0 +1,395 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * NetEffect NE020 Ethernet driver.
+ *
+ * No data sheet is public. The register sequences, and the values that have no
+ * name here, are those that the vendor's driver was seen to use.
+ *
+ * Lock order: RTNL, chip->lock, chip->filter_lock, chip->reg_lock.
+ */
+#ifndef NE020_H
+#define NE020_H
+
+#include <linux/ethtool.h>
+#include <linux/iopoll.h>
+#include <linux/netdevice.h>
+#include <linux/pci.h>
+
+#include "regs.h"
+#include "rings.h"
+
+#define NE020_MAX_PORTS 4
+#define NE020_MAX_MTU 9000
+#define NE020_RING_LENGTH 512
+/* One entry of a ring always stays unused. */
+#define NE020_RING_DEPTH (NE020_RING_LENGTH - 1)
+#define NE020_NIC_CEQ(f) (8 + (f))
+/* The filter's first entries hold the ports' own addresses. */
+#define NE020_UNICAST_ENTRIES 4
+#define NE020_GROUP_ENTRIES 44
+#define NE020_IMA_GROUPS 40
+#define NE020_CHIP_MODULES 32
+
+enum ne020_phy {
+	NE020_PHY_CX4 = 1,
+	NE020_PHY_COPPER = 2,
+	NE020_PHY_ARGUS = 4,
+	NE020_PHY_PUMA_1G = 5,
+	NE020_PHY_PUMA_10G = 6,
+	NE020_PHY_GLADIUS = 7,
+	NE020_PHY_SFP = 8,
+	NE020_PHY_KR = 9,
+};
+
+struct ne020_eeprom {
+	u64 base_address;
+	u32 timer_divisor;
+	/* Major and minor, a byte each; 0 if not recorded */
+	u16 firmware_version;
+	u16 version;
+	/* By MAC */
+	u8 phy[NE020_MAX_PORTS];
+	u8 mdio_address[NE020_MAX_PORTS];
+};
+
+/* A multicast entry of the address filter. It is free while nobody wants it. */
+struct ne020_entry {
+	u64 address;
+	/* Bit f: that function's interface wants it */
+	u8 hosts;
+	/* By function: the IMA NIC that gets its frames instead, or 0 */
+	u8 ima_nic[NE020_MAX_PORTS];
+	/* The NIC mask that the card has */
+	u8 written;
+};
+
+/* What the PCI functions of one card share */
+struct ne020_chip {
+	struct list_head node;
+	struct pci_bus *bus;
+	u8 slot;
+	unsigned int users;
+
+	u8 revision;
+	u8 ports;
+	u8 port_map;
+	bool is_10g;
+	u32 aeq_length;
+	u32 ceq_length;
+	struct ne020_eeprom eeprom;
+
+	/* Serialises all that sleeps: commands, MDIO, resets, queue set-up */
+	struct mutex lock;
+	unsigned int ima_receivers;
+	/* Link interrupts by MAC, since flaps_since */
+	u16 flaps[NE020_MAX_PORTS];
+	unsigned long flaps_since;
+
+	/* Guards these two, and each function's receive mode */
+	spinlock_t filter_lock;
+	struct ne020_entry entries[NE020_GROUP_ENTRIES];
+	struct ne020 *listeners[NE020_MAX_PORTS];
+
+	/* Makes an indexed access, or a read-modify-write, one step */
+	spinlock_t reg_lock;
+};
+
+struct ne020_control {
+	struct ne020_ring context, cqp, ccq;
+	u64 tag;
+	wait_queue_head_t wait;
+	/* The interrupt handler's */
+	struct ne020_ring ceq, nic_ceq, aeq;
+};
+
+struct ne020_tx_slot {
+	struct sk_buff *skb;
+	u32 bytes;
+	u32 mapped;
+	dma_addr_t addresses[NE020_MAX_FRAGS];
+	u16 lengths[NE020_MAX_FRAGS];
+};
+
+struct ne020_rx_slot {
+	struct sk_buff *skb;
+	dma_addr_t address;
+};
+
+enum ne020_queue_kind {
+	NE020_SENDS = BIT(0),
+	NE020_RECEIVES = BIT(1),
+	/* An IMA queue works in one direction only. */
+	NE020_HOST = NE020_SENDS | NE020_RECEIVES,
+};
+
+/* A NIC queue pair and the completion queue of the same number */
+struct ne020_queue {
+	struct ne020 *ne;
+	u8 number;
+	u8 kind;
+	struct ne020_ring context, sq, rq, cq;
+	/* Completions taken, and not yet given back */
+	u32 credits;
+
+	struct ne020_tx_slot *tx;
+	/* The start of each of the interface's frames is sent from here. */
+	struct ne020_ring heads;
+	/* Running counts of frames. The sender writes one, the poller the other. */
+	u32 tx_posted;
+	u32 tx_done;
+	u32 tx_unrung;
+
+	struct ne020_rx_slot *rx;
+	u32 rx_size;
+	u32 rx_done;
+	u32 rx_unrung;
+	struct napi_struct napi;
+};
+
+struct ne020_ima_group {
+	u64 address;
+	u32 users;
+	u8 queue;
+};
+
+/* Guarded by chip->lock */
+struct ne020_ima_state {
+	struct ne020_ima *device;
+	/* Queue n of this port is the card's slot first + n * step. */
+	u8 count, first, step;
+	unsigned long sending;
+	struct ne020_queue send[NE020_IMA_QUEUES];
+	bool receiving;
+	struct ne020_queue receive[NE020_IMA_QUEUES];
+	struct ne020_ima_group groups[NE020_IMA_GROUPS];
+};
+
+/* What the driver counts itself */
+enum ne020_event {
+	NE020_RX_NO_MEMORY,
+	NE020_RX_BAD_LENGTH,
+	NE020_RX_DUPLICATE,
+	NE020_RX_IMA,
+	NE020_TX_DROPPED,
+	NE020_TX_FAILED,
+	NE020_TX_IMA,
+	NE020_EVENTS
+};
+
+/* What the card counts */
+enum ne020_counter {
+	NE020_RX_DISCARDS,
+	NE020_RX_IMA_DISCARDS,
+	NE020_RX_PORT_DISCARDS,
+	NE020_RX_PAUSES,
+	NE020_RX_SHORT,
+	NE020_RX_OVERSIZED,
+	NE020_RX_JABBER,
+	NE020_RX_CRC,
+	NE020_RX_LENGTH,
+	NE020_RX_SYMBOL,
+	NE020_TX_PORT_DISCARDS,
+	NE020_TX_PAUSES,
+	NE020_TX_ERRORS,
+	NE020_COUNTERS
+};
+
+/* One PCI function, which is one port. Its NIC has the function's number. */
+struct ne020 {
+	struct pci_dev *pdev;
+	struct net_device *netdev;
+	struct ne020_chip *chip;
+	void __iomem *regs;
+	u8 function;
+	u8 mac;
+	u8 phy;
+	/* It has failed, and can no longer reach memory. */
+	bool dead;
+	/* Written under RTNL and chip->lock */
+	bool up;
+
+	struct ne020_control control;
+	struct ne020_queue queue;
+	struct ne020_ima_state ima;
+
+	u32 irq_causes;
+	u32 irq_mask;
+	u32 hostif_causes;
+	u32 critical_errors;
+	u32 module_errors[NE020_CHIP_MODULES];
+
+	/* It has taken all multicast at some time since it came up. */
+	bool overhears;
+
+	struct delayed_work link_work;
+	atomic_t link_irqs;
+	unsigned int link_polls;
+	struct delayed_work watch_work;
+	u32 tx_chunks;
+	struct delayed_work stall_work;
+	struct work_struct restart_work;
+
+	atomic64_t events[NE020_EVENTS];
+	atomic64_t counters[NE020_COUNTERS];
+};
+
+static inline u32 ne020_read(struct ne020 *ne, u32 reg)
+{
+	return readl(ne->regs + reg);
+}
+
+static inline void ne020_write(struct ne020 *ne, u32 reg, u32 value)
+{
+	writel(value, ne->regs + reg);
+}
+
+static inline bool ne020_dead(const struct ne020 *ne)
+{
+	/* Pairs with ne020_fail(): whoever sees this may free the card's memory. */
+	return smp_load_acquire(&ne->dead);
+}
+
+static inline void ne020_count(struct ne020 *ne, enum ne020_event event, u32 n)
+{
+	if (n)
+		atomic64_add(n, &ne->events[event]);
+}
+
+/* io.c */
+struct ne020_setting {
+	u16 index;
+	u32 value;
+};
+
+u32 ne020_xread(struct ne020 *ne, u32 index);
+void ne020_xwrite(struct ne020 *ne, u32 index, u32 value);
+void ne020_xmodify(struct ne020 *ne, u32 index, u32 clear, u32 set);
+void ne020_xwrite_all(struct ne020 *ne, const struct ne020_setting *settings,
+		      size_t count);
+int ne020_xwait(struct ne020 *ne, u32 index, u32 mask, u32 value, u32 ms);
+void ne020_ring_doorbell(struct ne020 *ne, u32 queue, u32 count);
+void ne020_cq_doorbell(struct ne020 *ne, u32 cq, u32 credits, bool arm);
+int ne020_ring_alloc(struct ne020 *ne, struct ne020_ring *ring, u32 length,
+		     u32 entry_size);
+void ne020_ring_free(struct ne020 *ne, struct ne020_ring *ring);
+void ne020_halt(struct ne020 *ne);
+__printf(2, 3) void ne020_fail(struct ne020 *ne, const char *format, ...);
+
+/* chip.c */
+int ne020_chip_get(struct ne020 *ne);
+void ne020_chip_put(struct ne020 *ne);
+int ne020_reset(struct ne020 *ne, u32 value);
+
+/* serdes.c */
+int ne020_serdes_wait(struct ne020 *ne, unsigned int serdes);
+void ne020_serdes_init(struct ne020 *ne);
+void ne020_serdes_settle(struct ne020 *ne);
+void ne020_serdes_flapped(struct ne020 *ne);
+void ne020_serdes_watch(struct ne020 *ne);
+
+/* eeprom.c */
+int ne020_eeprom_read(struct ne020 *ne, struct ne020_eeprom *eeprom);
+
+/* phy.c */
+bool ne020_phy_is_c45(const struct ne020 *ne);
+void ne020_phy_init(struct ne020 *ne);
+bool ne020_phy_c22_link(struct ne020 *ne);
+void ne020_phy_c45_unlatch(struct ne020 *ne);
+bool ne020_phy_c45_link(struct ne020 *ne);
+
+/* link.c */
+void ne020_link_init(struct ne020 *ne);
+void ne020_link_start(struct ne020 *ne);
+void ne020_link_stop(struct ne020 *ne);
+void ne020_link_work(struct work_struct *work);
+void ne020_watch_work(struct work_struct *work);
+
+/* control.c */
+int ne020_control_create(struct ne020 *ne);
+void ne020_control_destroy(struct ne020 *ne);
+void ne020_command_add(struct ne020 *ne, u32 op, u32 id, dma_addr_t address);
+int ne020_command_run(struct ne020 *ne, unsigned int count);
+
+/* irq.c */
+int ne020_irq_start(struct ne020 *ne);
+void ne020_irq_stop(struct ne020 *ne);
+
+/* queue.c */
+int ne020_queue_create(struct ne020 *ne, struct ne020_queue *queue, u8 number,
+		       enum ne020_queue_kind kind);
+void ne020_queue_reset(struct ne020_queue *queue, struct ne020_sent *sent);
+void ne020_queue_destroy(struct ne020_queue *queue);
+void ne020_queue_credit(struct ne020_queue *queue);
+void ne020_queue_listen(struct ne020_queue *queue);
+void ne020_stall_suspend(struct ne020 *ne);
+void ne020_stall_resume(struct ne020 *ne);
+void ne020_stall_work(struct work_struct *work);
+
+/* tx.c */
+#define NE020_TX_HEAD 128
+
+int ne020_tx_post(struct ne020_queue *queue, const struct ne020_frame *frame);
+void ne020_tx_ring(struct ne020_queue *queue);
+u32 ne020_tx_complete(struct ne020_queue *queue, u32 flags,
+		      struct ne020_sent *sent);
+void ne020_tx_discard(struct ne020_queue *queue, struct ne020_sent *sent);
+void ne020_tx_wake(struct ne020_queue *queue, u32 frames, u32 bytes);
+netdev_tx_t ne020_start_xmit(struct sk_buff *skb, struct net_device *netdev);
+
+/* rx.c */
+int ne020_rx_fill(struct ne020_queue *queue);
+void ne020_rx_ring(struct ne020_queue *queue);
+void ne020_rx_free(struct ne020_queue *queue);
+int ne020_poll(struct napi_struct *napi, int budget);
+
+/* filter.c */
+void ne020_filter_init(struct ne020 *ne);
+void ne020_filter_start(struct ne020 *ne);
+void ne020_filter_stop(struct ne020 *ne);
+void ne020_filter_set_address(struct ne020 *ne);
+void ne020_set_rx_mode(struct net_device *netdev);
+int ne020_filter_divert(struct ne020 *ne, u64 address, u8 nic);
+void ne020_filter_restore(struct ne020 *ne, u64 address);
+bool ne020_filter_diverts(const struct ne020 *ne, const u8 *mac);
+
+/* netdev.c */
+void ne020_netdev_init(struct ne020 *ne);
+void ne020_restart_work(struct work_struct *work);
+
+/* stats.c */
+u32 ne020_stats_collect(struct ne020 *ne, enum ne020_counter counter,
+			u32 index);
+void ne020_stats_update(struct ne020 *ne);
+void ne020_get_stats64(struct net_device *netdev,
+		       struct rtnl_link_stats64 *stats);
+int ne020_get_sset_count(struct net_device *netdev, int set);
+void ne020_get_strings(struct net_device *netdev, u32 set, u8 *data);
+void ne020_get_ethtool_stats(struct net_device *netdev,
+			     struct ethtool_stats *stats, u64 *data);
+
+/* ethtool.c */
+extern const struct ethtool_ops ne020_ethtool_ops;
+
+/* ima.c */
+void ne020_ima_init(struct ne020 *ne);
+int ne020_ima_add(struct ne020 *ne);
+void ne020_ima_remove(struct ne020 *ne);
+
+/* Bit 0 of a slot picks logical port 2 or 3, and bit 1 that port's second queue. */
+static inline unsigned int ne020_ima_slot(const struct ne020 *ne, int queue)
+{
+	return ne->ima.first + queue * ne->ima.step;
+}
+
+static inline unsigned int ne020_ima_rx_nic(const struct ne020 *ne, int queue)
+{
+	return 2 + (ne020_ima_slot(ne, queue) & 1);
+}
+
+/* ima_rx.c */
+int ne020_ima_rx_start(struct ne020 *ne);
+void ne020_ima_rx_stop(struct ne020 *ne);
+int ne020_ima_join(struct ne020_ima *ima, const u8 *mac, int queue);
+void ne020_ima_leave(struct ne020_ima *ima, const u8 *mac);
+
+#endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The net_device */
+#include <linux/etherdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "ne020.h"
+
+#define NE020_HOST_QP(f) (16 + 2 * (f))
+#define NE020_TX_TIMEOUT (6 * HZ)
+
+static void ne020_down_locked(struct ne020 *ne)
+{
+	struct net_device *netdev = ne->netdev;
+
+	if (!ne->up)
+		return;
+	ne->up = false;
+	ne020_link_stop(ne);
+	/* The poller could wake the queue, so it stops first. */
+	napi_disable(&ne->queue.napi);
+	netif_tx_disable(netdev);
+
+	ne020_filter_stop(ne);
+	ne020_ima_rx_stop(ne);
+	ne020_stall_suspend(ne);
+	ne020_queue_destroy(&ne->queue);
+	ne020_stall_resume(ne);
+	netdev_reset_queue(netdev);
+}
+
+static int ne020_up_locked(struct ne020 *ne)
+{
+	int err;
+
+	err = ne020_queue_create(ne, &ne->queue, NE020_HOST_QP(ne->function),
+				 NE020_HOST);
+	if (err)
+		return err;
+	ne->up = true;
+	ne020_filter_start(ne);
+	ne020_queue_listen(&ne->queue);
+	err = ne020_ima_rx_start(ne);
+	if (err) {
+		ne020_down_locked(ne);
+		return err;
+	}
+	ne020_link_start(ne);
+	netif_wake_queue(ne->netdev);
+	return 0;
+}
+
+static int ne020_open(struct net_device *netdev)
+{
+	struct ne020 *ne = netdev_priv(netdev);
+	int err;
+
+	mutex_lock(&ne->chip->lock);
+	err = ne020_dead(ne) ? -EIO : ne020_up_locked(ne);
+	mutex_unlock(&ne->chip->lock);
+	return err;
+}
+
+static int ne020_stop(struct net_device *netdev)
+{
+	struct ne020 *ne = netdev_priv(netdev);
+
+	mutex_lock(&ne->chip->lock);
+	ne020_down_locked(ne);
+	mutex_unlock(&ne->chip->lock);
+	return 0;
+}
+
+/* Make a running interface's queues anew, with buffers for @mtu if possible. */
+static int ne020_restart(struct net_device *netdev, int mtu)
+{
+	int old_mtu = netdev->mtu, err;
+
+	ne020_stop(netdev);
+	WRITE_ONCE(netdev->mtu, mtu);
+	err = ne020_open(netdev);
+	if (!err)
+		return 0;
+	WRITE_ONCE(netdev->mtu, old_mtu);
+	if (ne020_open(netdev)) {
+		netdev_err(netdev, "cannot restart; closing the interface\n");
+		dev_close(netdev);
+	}
+	return err;
+}
+
+/* No register holds the MTU; it is only the size of the receive buffers. */
+static int ne020_change_mtu(struct net_device *netdev, int mtu)
+{
+	if (netif_running(netdev))
+		return ne020_restart(netdev, mtu);
+	WRITE_ONCE(netdev->mtu, mtu);
+	return 0;
+}
+
+void ne020_restart_work(struct work_struct *work)
+{
+	struct ne020 *ne = container_of(work, struct ne020, restart_work);
+
+	rtnl_lock();
+	if (netif_running(ne->netdev))
+		ne020_restart(ne->netdev, ne->netdev->mtu);
+	rtnl_unlock();
+}
+
+static void ne020_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	struct ne020 *ne = netdev_priv(netdev);
+
+	schedule_work(&ne->restart_work);
+}
+
+static int ne020_set_mac_address(struct net_device *netdev, void *address)
+{
+	struct ne020 *ne = netdev_priv(netdev);
+	int err = eth_mac_addr(netdev, address);
+
+	if (!err && ne->up)
+		ne020_filter_set_address(ne);
+	return err;
+}
+
+static const struct net_device_ops ne020_netdev_ops = {
+	.ndo_open = ne020_open,
+	.ndo_stop = ne020_stop,
+	.ndo_start_xmit = ne020_start_xmit,
+	.ndo_tx_timeout = ne020_tx_timeout,
+	.ndo_set_rx_mode = ne020_set_rx_mode,
+	.ndo_set_mac_address = ne020_set_mac_address,
+	.ndo_validate_addr = eth_validate_addr,
+	.ndo_change_mtu = ne020_change_mtu,
+	.ndo_get_stats64 = ne020_get_stats64,
+};
+
+void ne020_netdev_init(struct ne020 *ne)
+{
+	struct net_device *netdev = ne->netdev;
+	u8 address[ETH_ALEN];
+	int i;
+
+	u64_to_ether_addr(ne->chip->eeprom.base_address + ne->function,
+			  address);
+	if (is_valid_ether_addr(address)) {
+		eth_hw_addr_set(netdev, address);
+	} else {
+		dev_warn(&ne->pdev->dev,
+			 "invalid address %pM; using a random one\n", address);
+		eth_hw_addr_random(netdev);
+	}
+
+	netdev->netdev_ops = &ne020_netdev_ops;
+	netdev->ethtool_ops = &ne020_ethtool_ops;
+	netdev->watchdog_timeo = NE020_TX_TIMEOUT;
+	netdev->max_mtu = NE020_MAX_MTU;
+	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	netdev->vlan_features = NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_HIGHDMA;
+	netdev->hw_features = NETIF_F_SG | NETIF_F_IP_CSUM | NETIF_F_RXCSUM |
+			      NETIF_F_HW_VLAN_CTAG_TX;
+	/* One bit strips tags for all ports, so no port may turn that off. */
+	netdev->features = netdev->hw_features | NETIF_F_HW_VLAN_CTAG_RX |
+			   NETIF_F_HIGHDMA;
+
+	netif_napi_add(netdev, &ne->queue.napi, ne020_poll);
+	for (i = 0; i < NE020_IMA_QUEUES; i++)
+		netif_napi_add(netdev, &ne->ima.receive[i].napi, ne020_poll);
+	netif_carrier_off(netdev);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The life of a NIC queue pair, the interface's or an IMA one. Under chip->lock. */
+#include "ne020.h"
+
+#define NE020_CQ_LENGTH (2 * NE020_RING_LENGTH)
+
+static void ne020_queue_free(struct ne020_queue *queue)
+{
+	struct ne020 *ne = queue->ne;
+
+	if (queue->rx)
+		ne020_rx_free(queue);
+	kvfree(queue->rx);
+	kvfree(queue->tx);
+	queue->rx = NULL;
+	queue->tx = NULL;
+	ne020_ring_free(ne, &queue->heads);
+	ne020_ring_free(ne, &queue->rq);
+	ne020_ring_free(ne, &queue->sq);
+	ne020_ring_free(ne, &queue->cq);
+	ne020_ring_free(ne, &queue->context);
+}
+
+static int ne020_queue_alloc(struct ne020_queue *queue)
+{
+	const u32 length = NE020_RING_LENGTH;
+	struct ne020 *ne = queue->ne;
+
+	if (ne020_ring_alloc(ne, &queue->context, 1,
+			     sizeof(struct ne020_context)) ||
+	    ne020_ring_alloc(ne, &queue->cq, NE020_CQ_LENGTH,
+			     sizeof(struct ne020_cqe)))
+		return -ENOMEM;
+	if (queue->kind == NE020_HOST &&
+	    ne020_ring_alloc(ne, &queue->heads, length, NE020_TX_HEAD))
+		return -ENOMEM;
+
+	if (queue->kind & NE020_SENDS) {
+		queue->tx = kvcalloc(length, sizeof(*queue->tx), GFP_KERNEL);
+		if (!queue->tx || ne020_ring_alloc(ne, &queue->sq, length,
+						   sizeof(struct ne020_sqe)))
+			return -ENOMEM;
+	}
+	if (queue->kind & NE020_RECEIVES) {
+		queue->rx = kvcalloc(length, sizeof(*queue->rx), GFP_KERNEL);
+		if (!queue->rx || ne020_ring_alloc(ne, &queue->rq, length,
+						   sizeof(struct ne020_rqe)))
+			return -ENOMEM;
+		return ne020_rx_fill(queue);
+	}
+	return 0;
+}
+
+/* The small NIC event queue has room for the interface's events alone. */
+static u32 ne020_queue_cq_id(const struct ne020_queue *queue)
+{
+	u32 f = queue->ne->function;
+
+	return NE020_CQ_ID(queue->number,
+			   queue->kind == NE020_HOST ? NE020_NIC_CEQ(f) : f);
+}
+
+static int ne020_queue_start(struct ne020_queue *queue)
+{
+	struct ne020_context *context = queue->context.base;
+	struct ne020 *ne = queue->ne;
+	u32 flags = NE020_CONTEXT_NIC | NE020_CONTEXT_FUNCTION(ne->function);
+
+	if (queue->kind != NE020_HOST)
+		flags |= NE020_CONTEXT_IMA;
+	else if (ne020_xread(ne, NE020_X_RX_WINDOW_SIZE))
+		flags |= NE020_CONTEXT_BACKING;
+	context->flags = cpu_to_le64(flags);
+	context->sq = cpu_to_le64(queue->sq.dma);
+	context->rq = cpu_to_le64(queue->rq.dma);
+
+	queue->credits = 0;
+	queue->tx_posted = 0;
+	queue->tx_done = 0;
+	queue->tx_unrung = 0;
+
+	ne020_command_add(ne,
+			  NE020_OP_CREATE_CQ | NE020_OP_CQ_HAS_CEQ |
+				  NE020_OP_CQ_LENGTH(NE020_CQ_LENGTH),
+			  ne020_queue_cq_id(queue), queue->cq.dma);
+	ne020_command_add(ne, NE020_OP_CREATE_QP | NE020_OP_QP_NIC,
+			  queue->number, queue->context.dma);
+	return ne020_command_run(ne, 2);
+}
+
+/* Whether the commands succeed or not, the card is done with the queue's memory. */
+static void ne020_queue_stop(struct ne020_queue *queue, struct ne020_sent *sent)
+{
+	const u32 cq_length = NE020_OP_CQ_LENGTH(NE020_CQ_LENGTH);
+	struct ne020 *ne = queue->ne;
+
+	ne020_command_add(ne, NE020_OP_DESTROY_QP | NE020_OP_QP_NIC,
+			  queue->number, 0);
+	ne020_command_add(ne, NE020_OP_DESTROY_CQ | cq_length,
+			  ne020_queue_cq_id(queue), 0);
+	ne020_command_run(ne, 2);
+	ne020_tx_discard(queue, sent);
+}
+
+int ne020_queue_create(struct ne020 *ne, struct ne020_queue *queue, u8 number,
+		       enum ne020_queue_kind kind)
+{
+	int err;
+
+	queue->ne = ne;
+	queue->number = number;
+	queue->kind = kind;
+	err = ne020_queue_alloc(queue) ?: ne020_queue_start(queue);
+	if (err)
+		ne020_queue_free(queue);
+	else if (kind & NE020_RECEIVES)
+		ne020_rx_ring(queue);
+	return err;
+}
+
+/* Empty a queue that only sends. It allocates nothing, so it cannot fail. */
+void ne020_queue_reset(struct ne020_queue *queue, struct ne020_sent *sent)
+{
+	ne020_queue_stop(queue, sent);
+	memset(queue->cq.base, 0, NE020_CQ_LENGTH * sizeof(struct ne020_cqe));
+	queue->cq.index = 0;
+	queue->sq.index = 0;
+	ne020_queue_start(queue);
+}
+
+void ne020_queue_destroy(struct ne020_queue *queue)
+{
+	struct ne020_sent sent = {};
+
+	ne020_queue_stop(queue, &sent);
+	ne020_queue_free(queue);
+}
+
+/* Give back the completions that were taken. Only the queue's poller may. */
+void ne020_queue_credit(struct ne020_queue *queue)
+{
+	ne020_cq_doorbell(queue->ne, queue->number, queue->credits, false);
+	queue->credits = 0;
+}
+
+/* NAPI comes first, or the one event that arming allows could be lost. */
+void ne020_queue_listen(struct ne020_queue *queue)
+{
+	napi_enable(&queue->napi);
+	ne020_cq_doorbell(queue->ne, queue->number, 0, true);
+}
+
+/*
+ * A frame that finds no buffer waits in the chip and holds up others. While
+ * receive queues are being destroyed, such frames must be discarded instead.
+ */
+void ne020_stall_suspend(struct ne020 *ne)
+{
+	ne020_xmodify(ne, NE020_X_WQ_CONFIG0, NE020_WQ_STALL, 0);
+}
+
+void ne020_stall_resume(struct ne020 *ne)
+{
+	lockdep_assert_held(&ne->chip->lock);
+
+	if (!delayed_work_pending(&ne->stall_work))
+		ne020_xmodify(ne, NE020_X_WQ_CONFIG0, 0, NE020_WQ_STALL);
+}
+
+void ne020_stall_work(struct work_struct *work)
+{
+	struct ne020 *ne = container_of(work, struct ne020, stall_work.work);
+
+	mutex_lock(&ne->chip->lock);
+	ne020_stall_resume(ne);
+	mutex_unlock(&ne->chip->lock);
+}

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The NE020's registers. f is a PCI function, m a MAC, s a serdes, n a NIC. */
+#ifndef NE020_REGS_H
+#define NE020_REGS_H
+
+#include <linux/bitfield.h>
+#include <linux/bits.h>
+
+/* Direct registers, in BAR0 */
+#define NE020_IRQ_STATUS 0x00
+#define NE020_IRQ_MASK 0x04
+#define NE020_IRQ_CEQ(ceq) BIT(ceq)
+#define NE020_IRQ_AEQ(f) BIT(16 + (f))
+#define NE020_IRQ_QUEUES GENMASK(23, 0)
+#define NE020_IRQ_MAC(m) BIT(24 + (m))
+#define NE020_IRQ_HOSTIF BIT(30)
+#define NE020_IRQ_ENABLE BIT(31)
+#define NE020_IRQ_OFF GENMASK(30, 0)
+#define NE020_IRQ_PENDING 0x08
+#define NE020_HOSTIF_STATUS 0x0c
+#define NE020_HOSTIF_MASK 0x10
+#define NE020_HOSTIF_PCI_ERROR BIT(0)
+#define NE020_HOSTIF_CRITICAL BIT(14)
+#define NE020_HOSTIF_AEQ_OVERFLOW(f) BIT(16 + (f))
+#define NE020_HOSTIF_STALE GENMASK(27, 24)
+#define NE020_PERIODIC_TIMER 0x18
+#define NE020_EE_COMMAND 0x20
+#define NE020_EE_BUSY BIT(16)
+#define NE020_EE_DATA 0x24
+#define NE020_RESET 0x30
+#define NE020_RESET_FULL 0x0d
+#define NE020_RESET_SERDES0 0x1d
+#define NE020_RESET_SERDES1 0x2d
+#define NE020_RESET_SERDES_BOTH 0x3d
+#define NE020_RESET_DONE BIT(6)
+#define NE020_RESET_PORTS GENMASK(9, 8)
+#define NE020_RESET_10G GENMASK(13, 10)
+#define NE020_RESET_UNUSED_PORTS GENMASK(23, 16)
+#define NE020_RESET_KEEP 0xff00ffc0
+#define NE020_WQ_DOORBELL 0x40
+#define NE020_WQ_COUNT GENMASK(31, 24)
+#define NE020_WQ_SEND BIT(23)
+#define NE020_CQ_DOORBELL 0x44
+#define NE020_CQ_RESET BIT(31)
+#define NE020_CQ_ARM BIT(29)
+#define NE020_CQ_COUNT GENMASK(23, 16)
+#define NE020_DOORBELL_MAX 255
+#define NE020_AEQ_DOORBELL 0x48
+#define NE020_AEQ_ONE BIT(16)
+#define NE020_INDEX(f) (0x50 + 8 * (f))
+#define NE020_DATA(f) (0x54 + 8 * (f))
+
+/* Indexed registers */
+#define NE020_X_CQP_CONTEXT_LO(f) (0x0000 + 8 * (f))
+#define NE020_X_CQP_CONTEXT_HI(f) (0x0004 + 8 * (f))
+#define NE020_X_CQP_STATUS(f) (0x0040 + 8 * (f))
+#define NE020_CQP_EXISTS BIT(8)
+#define NE020_CQP_READY GENMASK(11, 8)
+#define NE020_X_CPU_STATUS 0x00a0
+#define NE020_CPU_READY 0x80
+#define NE020_X_TIMER_CONFIG 0x01ec
+#define NE020_TIMER_DIVISOR GENMASK(23, 0)
+#define NE020_X_QUEUE_SIZES 0x0200
+#define NE020_X_QP_COUNT 0x0218
+#define NE020_X_ARP_SIZE 0x0258
+#define NE020_X_CQ_COUNT 0x0260
+#define NE020_X_MR_COUNT 0x0278
+#define NE020_X_PAGE_LISTS 0x0280
+#define NE020_X_READ_QUEUES 0x02b0
+#define NE020_X_RX_WINDOW_SIZE 0x0300
+#define NE020_X_MISC_CONTROL 0x08e8
+#define NE020_MISC_KEEP_VLAN BIT(25)
+#define NE020_X_PORT_CONTROL(m) (0x0a00 + 0x40 * (m))
+#define NE020_PORT_IGNORE_PAUSE BIT(17)
+#define NE020_PORT_WITH_IMA 0x245
+#define NE020_PORT_WITHOUT_IMA 0x200
+#define NE020_X_LOOPBACK_CONTROL 0x0b00
+#define NE020_LOOPBACK_IMA BIT(12)
+
+#define NE020_X_MAC_TX_CONTROL(m) (0x2000 + 0x200 * (m))
+#define NE020_MAC_ENABLE BIT(0)
+#define NE020_MAC_PAUSE_NOW BIT(2)
+#define NE020_X_MAC_TX_CONFIG(m) (0x2004 + 0x200 * (m))
+#define NE020_MAC_SEND_PAUSE BIT(0)
+#define NE020_MAC_MDIO_MODE GENMASK(4, 2)
+#define NE020_MAC_MDIO_C22 0x04
+#define NE020_MAC_MDIO_C45 0x1d
+#define NE020_X_MAC_PAUSE_QUANTA(m) (0x2008 + 0x200 * (m))
+#define NE020_X_MAC_RX_CONTROL(m) (0x200c + 0x200 * (m))
+#define NE020_X_MAC_RX_CONFIG(m) (0x2010 + 0x200 * (m))
+#define NE020_X_MAC_EXACT_MATCH(m) (0x201c + 0x200 * (m))
+#define NE020_X_MDIO 0x2084
+#define NE020_X_MAC_TX_FRAMES_LO 0x2108
+#define NE020_X_MAC_TX_FRAMES_HI 0x210c
+#define NE020_X_MAC_TX_PAUSES 0x2118
+#define NE020_X_MAC_IRQ_STATUS(m) (0x21f0 + 0x200 * (m))
+#define NE020_X_MAC_IRQ_MASK(m) (0x21f4 + 0x200 * (m))
+#define NE020_MAC_IRQ_MDIO BIT(0)
+#define NE020_MAC_IRQ_LINK GENMASK(2, 1)
+#define NE020_MAC_IRQ_TX GENMASK(7, 6)
+
+#define NE020_X_PCS(s) (0x2800 + 0x200 * (s))
+#define NE020_PCS_ENABLE BIT(21)
+#define NE020_X_SERDES_CONTROL(s) (0x2808 + 0x200 * (s))
+#define NE020_X_SERDES_STATUS(s) (0x280c + 0x200 * (s))
+#define NE020_SERDES_READY GENMASK(3, 0)
+#define NE020_X_SERDES_EMPHASIS(s) (0x2810 + 0x200 * (s))
+#define NE020_X_SERDES_DRIVE(s) (0x2814 + 0x200 * (s))
+#define NE020_X_SERDES_RX_MODE(s) (0x2818 + 0x200 * (s))
+#define NE020_X_SERDES_SIGNAL(s) (0x281c + 0x200 * (s))
+#define NE020_X_SERDES_BYPASS(s) (0x2820 + 0x200 * (s))
+#define NE020_X_SERDES_LOOPBACK(s) (0x2824 + 0x200 * (s))
+#define NE020_X_SERDES_EQUALISER(s) (0x2828 + 0x200 * (s))
+#define NE020_X_SERDES_EQ_STATUS(s) (0x282c + 0x200 * (s))
+#define NE020_X_SERDES_CLOCK(s) (0x2834 + 0x200 * (s))
+#define NE020_X_SERDES_10G(s) (0x2838 + 0x200 * (s))
+
+#define NE020_X_WQ_CONFIG0 0x5000
+#define NE020_WQ_STALL BIT(15)
+#define NE020_X_PORT_MAP 0x6000
+#define NE020_X_NIC_ACTIVE 0x6010
+#define NE020_X_ALL_UNICAST 0x6018
+#define NE020_X_ALL_MULTICAST 0x6020
+#define NE020_X_MULTICAST_ON 0x6028
+#define NE020_X_BROADCAST_ON 0x6030
+#define NE020_X_LINK_AGGREGATION 0x6038
+#define NE020_X_TX_CHUNKS_USED 0x60b0
+#define NE020_X_TX_POOLS 0x60b8
+#define NE020_X_CONNECTION_HASH 0x6148
+#define NE020_X_FILTER_LO(entry) (0x6200 + 8 * (entry))
+#define NE020_X_FILTER_HI(entry) (0x6204 + 8 * (entry))
+#define NE020_FILTER_NICS GENMASK(19, 16)
+#define NE020_FILTER_VALID BIT(20)
+#define NE020_X_HASH_NICS 0x6400
+#define NE020_X_HASH_MODE 0x6408
+#define NE020_X_HASH_TABLE(i, word) (0x6420 + 0x100 * (i) + 4 * (word))
+#define NE020_HASH_TABLE_WORDS 16
+#define NE020_X_HASH_KEY(i, word) (0x64a0 + 0x100 * (i) + 4 * (word))
+
+#define NE020_X_ERROR_STATUS 0x913c
+#define NE020_ERROR_MODULE GENMASK(12, 8)
+#define NE020_ERROR_CODE GENMASK(15, 0)
+#define NE020_ERROR_ACK 0x01010000
+#define NE020_X_ERROR_MASK(i) (0x9140 + 4 * (i))
+
+#endif

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Receiving, for the interface and for IMA queues. A buffer leaves its ring only
+ * when another is there to replace it: an empty ring would hold up the whole chip.
+ */
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+
+#include "ne020.h"
+
+static int ne020_rx_alloc(struct ne020_queue *queue, struct ne020_rx_slot *slot,
+			  gfp_t gfp)
+{
+	struct device *dev = &queue->ne->pdev->dev;
+
+	slot->skb = __netdev_alloc_skb_ip_align(queue->ne->netdev,
+						queue->rx_size, gfp);
+	if (!slot->skb)
+		return -ENOMEM;
+	slot->address = dma_map_single(dev, slot->skb->data, queue->rx_size,
+				       DMA_FROM_DEVICE);
+	if (dma_mapping_error(dev, slot->address)) {
+		kfree_skb(slot->skb);
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+static void ne020_rx_unmap(struct ne020_queue *queue,
+			   const struct ne020_rx_slot *slot)
+{
+	dma_unmap_single(&queue->ne->pdev->dev, slot->address, queue->rx_size,
+			 DMA_FROM_DEVICE);
+}
+
+static void ne020_rx_post(struct ne020_queue *queue,
+			  const struct ne020_rx_slot *slot)
+{
+	struct ne020_rqe *rqe = ne020_ring_entry(&queue->rq);
+
+	queue->rx[queue->rq.index] = *slot;
+	rqe->lengths[0] = cpu_to_le16(queue->rx_size);
+	rqe->addresses[0] = cpu_to_le64(slot->address);
+	ne020_ring_advance(&queue->rq);
+	queue->rx_unrung++;
+}
+
+int ne020_rx_fill(struct ne020_queue *queue)
+{
+	struct ne020_rx_slot slot;
+
+	queue->rx_size = queue->ne->netdev->mtu + VLAN_ETH_HLEN;
+	queue->rx_done = 0;
+	queue->rx_unrung = 0;
+	while (queue->rx_unrung < NE020_RING_DEPTH) {
+		if (ne020_rx_alloc(queue, &slot, GFP_KERNEL))
+			return -ENOMEM;
+		ne020_rx_post(queue, &slot);
+	}
+	return 0;
+}
+
+void ne020_rx_ring(struct ne020_queue *queue)
+{
+	ne020_ring_doorbell(queue->ne, queue->number, queue->rx_unrung);
+	queue->rx_unrung = 0;
+}
+
+void ne020_rx_free(struct ne020_queue *queue)
+{
+	int i;
+
+	for (i = 0; i < NE020_RING_LENGTH; i++) {
+		if (!queue->rx[i].skb)
+			continue;
+		ne020_rx_unmap(queue, &queue->rx[i]);
+		consume_skb(queue->rx[i].skb);
+	}
+}
+
+static bool ne020_rx_whole(const struct ne020_queue *queue, u32 flags)
+{
+	u32 error = FIELD_GET(NE020_CQE_ERROR, flags);
+	u32 len = FIELD_GET(NE020_CQE_LENGTH, flags);
+
+	if (queue->kind != NE020_HOST && error == NE020_ERROR_IMA_OVERRUN)
+		return false;
+	return !(error & NE020_ERROR_OVERRUN) && len >= ETH_HLEN &&
+	       len <= queue->rx_size;
+}
+
+/* Returns the oldest buffer with its frame, or NULL if the frame is dropped. */
+static struct sk_buff *ne020_rx_take(struct ne020_queue *queue, u32 flags)
+{
+	struct ne020_rx_slot *oldest =
+		&queue->rx[queue->rx_done++ % NE020_RING_LENGTH];
+	struct ne020_rx_slot full = *oldest, fresh;
+	struct ne020 *ne = queue->ne;
+
+	oldest->skb = NULL;
+	if (unlikely(!ne020_rx_whole(queue, flags))) {
+		ne020_count(ne, NE020_RX_BAD_LENGTH, 1);
+	} else if (ne020_rx_alloc(queue, &fresh, GFP_ATOMIC | __GFP_NOWARN)) {
+		ne020_count(ne, NE020_RX_NO_MEMORY, 1);
+	} else {
+		ne020_rx_post(queue, &fresh);
+		ne020_rx_unmap(queue, &full);
+		skb_put(full.skb, FIELD_GET(NE020_CQE_LENGTH, flags));
+		return full.skb;
+	}
+	ne020_rx_post(queue, &full);
+	return NULL;
+}
+
+static void ne020_rx_frame(struct ne020_queue *queue,
+			   const struct ne020_cqe *cqe)
+{
+	u32 class = le16_to_cpu(cqe->type) & NE020_TYPE_CLASS;
+	u32 flags = le32_to_cpu(cqe->flags);
+	struct sk_buff *skb = ne020_rx_take(queue, flags);
+	struct ne020 *ne = queue->ne;
+
+	if (unlikely(!skb))
+		return;
+	if (queue->kind == NE020_HOST && READ_ONCE(ne->overhears) &&
+	    ne020_filter_diverts(ne, skb->data)) {
+		ne020_count(ne, NE020_RX_DUPLICATE, 1);
+		napi_consume_skb(skb, 1);
+		return;
+	}
+
+	dev_sw_netstats_rx_add(ne->netdev, skb->len);
+	skb->protocol = eth_type_trans(skb, ne->netdev);
+	if (ne->netdev->features & NETIF_F_RXCSUM &&
+	    !(flags & NE020_CQE_ERROR) &&
+	    (class == NE020_TYPE_TCP4 || class == NE020_TYPE_UDP4))
+		skb->ip_summed = CHECKSUM_UNNECESSARY;
+	if (flags & NE020_CQE_VLAN)
+		__vlan_hwaccel_put_tag(skb, htons(ETH_P_8021Q),
+				       le16_to_cpu(cqe->vlan));
+
+	/* Raw QPs want frames as they were; GRO would only have to be undone. */
+	if (queue->kind == NE020_HOST)
+		napi_gro_receive(&queue->napi, skb);
+	else
+		netif_receive_skb(skb);
+}
+
+int ne020_poll(struct napi_struct *napi, int budget)
+{
+	struct ne020_queue *queue = container_of(napi, struct ne020_queue,
+						 napi);
+	u32 left = queue->cq.length, bytes = 0;
+	struct ne020_sent sent = {};
+	struct ne020_cqe cqe;
+	int received = 0;
+	bool idle;
+
+	/* Both directions share one ring, so netpoll cannot have sends alone. */
+	if (!budget)
+		return 0;
+
+	while (received < budget && left && !ne020_dead(queue->ne) &&
+	       ne020_ring_take(&queue->cq, &cqe, sizeof(cqe))) {
+		u32 flags = le32_to_cpu(cqe.flags);
+
+		if (flags & NE020_CQE_SEND) {
+			bytes += ne020_tx_complete(queue, flags, &sent);
+		} else {
+			ne020_rx_frame(queue, &cqe);
+			received++;
+		}
+		queue->credits++;
+		left--;
+	}
+	if (bytes)
+		ne020_tx_wake(queue, sent.frames + sent.dropped, bytes);
+	if (queue->kind != NE020_HOST)
+		ne020_count(queue->ne, NE020_RX_IMA, received);
+
+	ne020_queue_credit(queue);
+	ne020_rx_ring(queue);
+	idle = received < budget && left;
+	/* Arming a queue that is not empty raises its event at once. */
+	if (idle && napi_complete_done(napi, received))
+		ne020_cq_doorbell(queue->ne, queue->number, 0, true);
+	return idle ? received : budget;
+}

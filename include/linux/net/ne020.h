@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * What each port of an NE020 offers on the auxiliary bus: its IMA queues.
+ * Everything is reached through the device, so a client needs no symbol of ne020.
+ */
+#ifndef _LINUX_NET_NE020_H
+#define _LINUX_NET_NE020_H
+
+#include <linux/auxiliary_bus.h>
+#include <linux/bvec.h>
+#include <linux/netdevice.h>
+
+#define NE020_IMA_NAME "ima"
+#define NE020_IMA_ID "ne020." NE020_IMA_NAME
+
+/* The most queues that a port has in each direction */
+#define NE020_IMA_QUEUES 4
+/* The most frames that a send queue holds */
+#define NE020_IMA_DEPTH 511
+#define NE020_MAX_FRAGS 5
+
+struct ne020_frame {
+	/* Each is physically contiguous, and none is empty. */
+	struct bio_vec frags[NE020_MAX_FRAGS];
+	unsigned int count;
+	/* Fill in the checksums of an untagged, whole TCP or UDP packet in IPv4. */
+	bool checksum;
+	/* If not NULL, it holds the fragments and is freed once they have gone. */
+	struct sk_buff *skb;
+};
+
+/* There must be room for it. */
+static inline void ne020_frame_add(struct ne020_frame *frame, struct page *page,
+				   unsigned int offset, unsigned int len)
+{
+	frame->frags[frame->count++] = (struct bio_vec){
+		.bv_page = page,
+		.bv_offset = offset,
+		.bv_len = len,
+	};
+}
+
+/* Frames that the card has finished with. They finish in order. */
+struct ne020_sent {
+	u32 frames;
+	u32 dropped;
+	u64 bytes;
+};
+
+struct ne020_ima;
+
+/* The client runs one operation at a time on each send queue. */
+struct ne020_ima_ops {
+	/* Returns a queue's number, or -EBUSY if none is free. May sleep. */
+	int (*open)(struct ne020_ima *ima);
+	/* On return the card reads none of its frames, even if it has failed. */
+	void (*close)(struct ne020_ima *ima, int queue);
+	/* Like close and open. Adds the frames that were left to @sent. */
+	void (*reset)(struct ne020_ima *ima, int queue,
+		      struct ne020_sent *sent);
+
+	/* These two need bottom halves off. A frame that fails is the caller's. */
+	int (*post)(struct ne020_ima *ima, int queue,
+		    const struct ne020_frame *frame);
+	/* Start what is posted, and add what has finished to @sent. */
+	void (*poll)(struct ne020_ima *ima, int queue, struct ne020_sent *sent);
+
+	/*
+	 * Under RTNL. Move the frames for an IPv4 group's MAC from the host's
+	 * receive queue to an IMA one. They still enter the stack through the
+	 * netdev. Joins are counted, and the first one picks the queue. @queue
+	 * is a number that open gave.
+	 */
+	int (*join)(struct ne020_ima *ima, const u8 *mac, int queue);
+	void (*leave)(struct ne020_ima *ima, const u8 *mac);
+};
+
+/* Its parent is the PCI function. */
+struct ne020_ima {
+	struct auxiliary_device adev;
+	const struct ne020_ima_ops *ops;
+	/* Registered for as long as a driver is bound */
+	struct net_device *netdev;
+};
+
+#endif
