@@ -68,7 +68,7 @@ static void lose_sends(struct ep *from)
 TEST(statistics_name_each_drop)
 {
 	static const char sent[] =
-		"tx_frames 18 tx_bytes 1800 tx_stalls 0 tx_link_down 2 tx_interface_drop 0 tx_bad_request 1 tx_flushed 3 rx_frames 0 ";
+		"tx_frames 18 tx_bytes 1800 tx_direct 0 tx_stalls 0 tx_link_down 2 tx_interface_drop 0 tx_bad_request 1 tx_flushed 3 rx_frames 0 ";
 	static const char received[] =
 		"rx_frames 2 rx_bytes 200 rx_no_buffer 2 rx_not_ready 3 rx_too_long 4 rx_bad_request 1 rx_cq_overrun 1 rx_rule_drop 5 rx_no_memory 0 rx_malformed 0";
 	struct ep *from;

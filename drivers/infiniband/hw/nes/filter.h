@@ -29,6 +29,8 @@ struct nes_filter {
 	struct list_head node;
 	/* The needs for which the netdev holds a count of ours */
 	u8 held;
+	/* The port's own hardware has taken it on. */
+	bool offloaded;
 	/* Where the group was joined; counted */
 	union {
 		struct in_device *in_dev;

@@ -3,6 +3,7 @@
 #include <rdma/rdma_netlink.h>
 
 #include "device.h"
+#include "ne020_port.h"
 #include "sksq.h"
 
 static struct rdma_link_ops nes_link_ops = {
@@ -20,9 +21,14 @@ static int __init nes_init(void)
 	err = register_netdevice_notifier(&nes_netdev_notifier);
 	if (err)
 		goto err_deregister;
+	err = nes_ne020_register();
+	if (err)
+		goto err_unregister_notifier;
 	rdma_link_register(&nes_link_ops);
 	return 0;
 
+err_unregister_notifier:
+	unregister_netdevice_notifier(&nes_netdev_notifier);
 err_deregister:
 	misc_deregister(&nes_sksq_device);
 	return err;
@@ -32,6 +38,7 @@ err_deregister:
 static void __exit nes_exit(void)
 {
 	rdma_link_unregister(&nes_link_ops);
+	nes_ne020_unregister();
 	ib_unregister_driver(RDMA_DRIVER_NES);
 	unregister_netdevice_notifier(&nes_netdev_notifier);
 	misc_deregister(&nes_sksq_device);

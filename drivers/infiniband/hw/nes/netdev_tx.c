@@ -40,10 +40,10 @@ nes_netdev_alloc(const struct net_device *netdev, u32 len)
 	return skb;
 }
 
-int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send)
+static __always_inline int nes_netdev_build(struct net_device *netdev,
+					    const struct nes_send *send,
+					    struct sk_buff **result)
 {
-	struct net_device *netdev = qp->port->netdev;
-	struct nes_netdev_tx *tx = &qp->sq.tx;
 	struct sk_buff *skb;
 	__be16 type;
 	u32 i;
@@ -69,8 +69,26 @@ int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send)
 	skb->protocol = eth_proto_is_802_3(type) ? type : htons(ETH_P_802_2);
 	skb_reset_mac_header(skb);
 	skb_set_network_header(skb, ETH_HLEN);
-	tx->skbs[tx->count++] = skb;
+	*result = skb;
 	return 0;
+}
+
+/* For other engines: the frame as a linear skb. It fails as queue does. */
+int nes_netdev_copy(struct nes_qp *qp, const struct nes_send *send,
+		    struct sk_buff **skb)
+{
+	return nes_netdev_build(qp->port->netdev, send, skb);
+}
+
+int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send)
+{
+	struct nes_netdev_tx *tx = &qp->sq.tx;
+	int err;
+
+	err = nes_netdev_build(qp->port->netdev, send, &tx->skbs[tx->count]);
+	if (likely(!err))
+		tx->count++;
+	return err;
 }
 
 /* Show the frames that are new since the last push to this host's listeners. */
@@ -155,10 +173,7 @@ u32 nes_netdev_push(struct nes_qp *qp)
 	if (unlikely(!tx->count))
 		return 0;
 
-	/* RCU holds off whoever has seen to any of these being false. */
-	if (unlikely(READ_ONCE(qp->port->gone) || !netif_running(netdev) ||
-		     !netif_carrier_ok(netdev) ||
-		     !netif_device_present(netdev))) {
+	if (unlikely(!nes_port_can_send(qp->port))) {
 		nes_count_tx_drops(qp, NES_TX_LINK_DOWN, tx->count);
 		return nes_netdev_discard(tx);
 	}

@@ -14,6 +14,8 @@ struct nes_netdev_tx {
 
 extern const struct nes_send_engine nes_netdev_engine;
 
+int nes_netdev_copy(struct nes_qp *qp, const struct nes_send *send,
+		    struct sk_buff **skb);
 int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send);
 u32 nes_netdev_push(struct nes_qp *qp);
 

@@ -85,6 +85,15 @@ struct nes_port {
 	struct packet_type tap;
 };
 
+/* Under RCU, which holds off whoever has seen to any of these being false */
+static inline bool nes_port_can_send(const struct nes_port *port)
+{
+	const struct net_device *netdev = port->netdev;
+
+	return !READ_ONCE(port->gone) && netif_running(netdev) &&
+	       netif_carrier_ok(netdev) && netif_device_present(netdev);
+}
+
 enum nes_port_change {
 	NES_PORT_STATE = BIT(0),
 	NES_PORT_MAC = BIT(1),

@@ -67,6 +67,8 @@ struct nes_qp {
 	/* Guarded by dev->lock */
 	struct list_head groups;
 	u32 group_count;
+	/* Those that arrive through a queue of the card's; written under RTNL */
+	u32 ima_groups;
 
 	struct nes_sq sq ____cacheline_aligned_in_smp;
 	struct nes_rq rq ____cacheline_aligned_in_smp;

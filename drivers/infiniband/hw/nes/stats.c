@@ -18,6 +18,7 @@
 static const struct rdma_stat_desc nes_counters[NES_COUNTER_COUNT] = {
 	[NES_TX_FRAMES].name = "tx_frames",
 	[NES_TX_BYTES].name = "tx_bytes",
+	[NES_TX_DIRECT].name = "tx_direct",
 	[NES_TX_STALLS].name = "tx_stalls",
 	[NES_TX_LINK_DOWN].name = "tx_link_down",
 	[NES_TX_INTERFACE_DROP].name = "tx_interface_drop",
@@ -90,7 +91,9 @@ static int nes_put_groups(struct sk_buff *msg, const struct nes_qp *qp)
 	const struct nes_rule *rule;
 	int shown = 0;
 
-	if (rdma_nl_put_driver_u32(msg, "groups", qp->group_count))
+	if (rdma_nl_put_driver_u32(msg, "ima_groups",
+				   READ_ONCE(qp->ima_groups)) ||
+	    rdma_nl_put_driver_u32(msg, "groups", qp->group_count))
 		return -EMSGSIZE;
 	list_for_each_entry(rule, &qp->groups, qp_node) {
 		char name[sizeof("group99")];
