@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# For the suites that run the driver on modelled cards.
+
+# shellcheck source=tools/tests/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+# shellcheck source=tools/vm/ne020.sh
+. "$top/tools/vm/ne020.sh"
+
+# The model's files, where both it and the guest can reach them
+export NE020_FILES=$top/build/ne020/${suite##*/}-${NES_GUEST:-${KERNEL:-6.12}}
+driver=/sys/bus/pci/drivers/ne020
+
+# tell LINE...: have the model obey, and bring its counts up to date
+tell() {
+	printf '%s\n' "$@" >"$NE020_FILES/control"
+	await test ! -e "$NE020_FILES/control"
+}
+
+# count NAME
+count() {
+	tell ''
+	awk -v name="$1" '$1 == name { print $2 }' "$NE020_FILES/counts"
+}
+
+# statistic INTERFACE NAME
+statistic() {
+	ethtool -S "$1" | sed -n "s/^ *$2: //p"
+}
+
+# bind CARD [FUNCTION]; unbind CARD [FUNCTION]
+bind() {
+	pci_of "$@" >$driver/bind
+}
+
+unbind() {
+	pci_of "$@" >$driver/unbind
+}
+
+# logged REGEX: the kernel has said so during this test
+logged() {
+	[[ $(dmesg) =~ $1 ]]
+}
+
+carrier_is() {
+	[[ $(<"/sys/class/net/$1/carrier") == "$2" ]]
+}
+
+# The virtio NIC is another host, 192.0.2.9. It checks every checksum itself.
+partner() {
+	ip netns exec partner "$@"
+}
+
+start_partner() {
+	modprobe virtio_net
+	ip netns add partner
+	partner sh -c 'echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6'
+	ip link set "$(ls /sys/bus/pci/devices/0000:00:1a.0/virtio*/net)" netns partner name p0
+	ip -n partner -batch - <<<$'addr add 192.0.2.9/24 dev p0\nlink set p0 mtu 9000 up'
+}
+
+# pings INTERFACE [OPTION]... [ADDRESS]
+pings() {
+	busybox ping -q -c 1 -W 1 -I "$1" "${@:2}" >/dev/null
+}
+
+# run_on_cards PORTS [OPTION FOR ne020-model]...: the guest runs "prepare" first
+run_on_cards() {
+	if [[ ${NES_GUEST-} ]]; then
+		run_one prepare || return
+	else
+		rm -rf "$NE020_FILES"
+		mkdir -p "$NE020_FILES"
+		on_one_hub "$1" --counts "$NE020_FILES/counts" --control "$NE020_FILES/control" \
+			--send-log "$NE020_FILES/sends" "${@:2}"
+	fi
+	run_in_guest "${with_cards[@]}"
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The two modelled cards: tx_dev is on card 0, and rx_dev on card 1. */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include "tests/harness/endpoint.h"
+
+/* Have the model obey a line, and bring its files up to date. */
+void tell(const char *line);
+/* One of the model's files, as it is now. The text lasts like slurp()'s. */
+const char *model_file(const char *name);
+/* Frames that card 0 has sent, and card 1 received, on all their IMA queues */
+uint64_t ima_sent(void);
+uint64_t ima_received(void);
+uint64_t model_count(const char *name);
+
+/* What "rdma res show qp -dd" says of the QP must include @text. */
+void expect_shown(struct ep *ep, const char *text);
+/* A figure of "ethtool -S" */
+uint64_t statistic(const char *device, const char *name);
+
+#endif
