@@ -29,6 +29,7 @@ int nes_ring_init(struct nes_ring *ring, u32 depth, u32 stride)
 		PAGE_ALIGN(sizeof(*ring->header) + (size_t)depth * stride);
 	/* Not vmalloc_user(), which charges no cgroup. */
 	memory->base = __vmalloc(memory->size, GFP_KERNEL_ACCOUNT | __GFP_ZERO |
+						       __GFP_RETRY_MAYFAIL |
 						       __GFP_NOWARN);
 	if (!memory->base) {
 		kfree(memory);
