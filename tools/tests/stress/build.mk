@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+
+test-programs += nes-stress
+nes-stress.src = $(wildcard tools/tests/stress/*.c) $(harness.src) \
+	tools/libnes/command.c
+nes-stress.libs = $(harness.libs) -lmnl
+test-packages += libmnl-dev
+
+.PHONY: stress
+stress: ## run the stress tests at length [MINUTES=30] [SEED=n] [T=regex]
+	@tools/vm/packages $(build-packages) $(guest-packages) $(debug-packages) \
+		libmnl-dev
+	@$(MAKE) $(jobs) stage-user $(O)/bin/nes-stress stage-kernel-debug \
+		stage-kernel-6.12
+	@tools/tests/stress/long
