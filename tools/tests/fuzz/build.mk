@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#
+# The module's own files, built against Linux 6.12's headers into libFuzzer
+# programs. kernel.c stands in for what they call; all else is left unresolved.
+
+test-packages += clang libclang-rt-dev
+
+kfuzzers = classify flow_spec gid rings
+kfuzz-module = classify checksum cq flow_spec frame gid mr qp_state rq sq stats
+kfuzz-objects = $(kfuzz-module:%=$(O)/kfuzz/drivers/infiniband/hw/nes/%.o) \
+	$(O)/kfuzz/tools/tests/fuzz/kernel.o
+
+kfuzz-headers = $(wildcard $(dir $(realpath $(KDIR)))linux-headers-*)
+kfuzz-includes = arch/x86/include arch/x86/include/generated include \
+	arch/x86/include/uapi arch/x86/include/generated/uapi include/uapi \
+	include/generated/uapi
+kfuzz-sanitize = -fsanitize=fuzzer,address,bounds,shift -fno-sanitize-recover=all
+kfuzz-cflags = -std=gnu11 -O1 -g -nostdinc -fno-pic -fno-strict-aliasing \
+	-fno-strict-overflow -funsigned-char $(kfuzz-sanitize) \
+	-D__KERNEL__ -DCC_USING_FENTRY -D__NO_FORTIFY -DKBUILD_MODNAME='"iw_nes"' \
+	$(foreach dir,$(kfuzz-includes),$(kfuzz-headers:%=-isystem %/$(dir))) \
+	-Iinclude/uapi -Iinclude -Idrivers/infiniband/hw/nes \
+	-include linux/kconfig.h -include linux/compiler_types.h \
+	-include $(kmod)/nes-features.h -include include/nes-compat.h
+
+$(O)/kfuzz/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC      $< (fuzz)"
+	@clang $(kfuzz-cflags) -MMD -MP -c -o $@ $<
+
+$(kfuzzers:%=$(O)/kfuzz/%): $(O)/kfuzz/%: $(O)/kfuzz/tools/tests/fuzz/%.o $(kfuzz-objects)
+	@clang $(kfuzz-sanitize) -no-pie -Wl,--unresolved-symbols=ignore-all -o $@ $^
+
+-include $(wildcard $(kfuzz-objects:.o=.d) $(O)/kfuzz/tools/tests/fuzz/*.d)
+
+.PHONY: kfuzzers
+kfuzzers:
+	+@kernel=$$(tools/vm/kernel 6.12) && \
+		set -- KVER="$$(cat "$$kernel/release")" KDIR="$$kernel/build" && \
+		$(MAKE) "$$@" modules && $(MAKE) "$$@" $(kfuzzers:%=$(O)/kfuzz/%)

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The input is a frame. It is classified, and its checksums are filled in. */
+#include "checksum.h"
+#include "fuzz.h"
+
+static void check_headers(const u8 *frame, u32 len,
+			  const struct nes_headers *headers)
+{
+	const union nes_key *key = &headers->key;
+	u32 seen = min_t(u32, len, NES_HEADER_WINDOW);
+	bool four = key->layers & NES_LAYER_IPV4;
+	bool six = key->layers & NES_LAYER_IPV6;
+
+	REQUIRE(!memcmp(key->dst_mac, frame, ETH_ALEN));
+	REQUIRE(!memcmp(&key->ether_type, frame + headers->network - 2, 2));
+	REQUIRE(!four || key->ether_type == htons(ETH_P_IP));
+	REQUIRE(!six || key->ether_type == htons(ETH_P_IPV6));
+	REQUIRE(headers->network + 20 * four + 40 * six <= seen);
+	if (!(key->layers & (NES_LAYER_TCP | NES_LAYER_UDP))) {
+		REQUIRE(!key->src_port && !key->dst_port);
+		return;
+	}
+	REQUIRE(four != six);
+	REQUIRE(headers->transport >= headers->network + 20 * four + 40 * six);
+	REQUIRE(headers->transport + 4 <= seen);
+	REQUIRE(!memcmp(&key->dst_port, frame + headers->transport + 2, 2));
+}
+
+/* Filling in changes at most two checksums, and keeps right ones right. */
+static void check_checksums(const struct nes_frame *before)
+{
+	u32 len = before->len, changed = 0, i;
+	u8 *copy = memcpy(calloc(1, len), before->head, len);
+	struct nes_frame after;
+
+	nes_checksum_fill(copy, len);
+	for (i = 0; i < len; i++)
+		changed += copy[i] != before->head[i];
+	REQUIRE(changed <= 4);
+
+	nes_frame_init_flat(&after, copy, len);
+	REQUIRE(!memcmp(&after.headers.key, &before->headers.key,
+			sizeof(union nes_key)));
+	REQUIRE(nes_checksum_verify(&after) ||
+		(!nes_checksum_verify(before) && changed <= 2));
+	free(copy);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	struct nes_frame frame;
+
+	if (size < ETH_HLEN)
+		return 0;
+	nes_frame_init_flat(&frame, data, size);
+	check_headers(data, size, &frame.headers);
+	check_checksums(&frame);
+	return 0;
+}
