@@ -15,7 +15,7 @@ static const u8 group_mac[ETH_ALEN] = { 1, 0, 0x5e, 1, 2, 3 };
 struct fixture {
 	struct nes_table table;
 	struct nes_qp *qps[QPS];
-	struct nes_rule *rules[NES_MAX_MASKS + 1];
+	struct nes_rule *rules[NES_MAX_WIDTH + 1];
 	int rule_count;
 };
 
@@ -46,6 +46,7 @@ static void steering_exit(struct kunit *test)
 		nes_table_del(&f->table, f->rules[f->rule_count]);
 	KUNIT_EXPECT_TRUE(test, nes_table_empty(&f->table));
 	KUNIT_EXPECT_EQ(test, f->table.mask_count, 0);
+	KUNIT_EXPECT_EQ(test, f->table.width, 0);
 	nes_table_release(&f->table);
 	for (i = 0; i < QPS; i++)
 		nes_qp_put(f->qps[i]);
@@ -170,11 +171,34 @@ static void steering_caps_masks_but_not_for_groups(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "101");
 }
 
+static void steering_caps_the_rules_that_a_frame_can_meet(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+	struct nes_rule_spec spec = {};
+	int i;
+
+	for (i = 0; i < NES_MAX_WIDTH; i++) {
+		spec.mask.tos = 1 + i % 32;
+		spec.action.level = i;
+		KUNIT_ASSERT_EQ(test, add(f, 0, &spec), 0);
+	}
+	KUNIT_EXPECT_EQ(test, add(f, 1, &spec), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, add_flow(f, 1, 0, 0), -ENOSPC);
+	spec.mask.tos = 0xff;
+	KUNIT_EXPECT_EQ(test, add(f, 1, &spec), -ENOSPC);
+
+	/* No frame has two values under one mask. */
+	spec.mask.tos = 1;
+	spec.value.tos = 1;
+	KUNIT_EXPECT_EQ(test, add(f, 1, &spec), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(steering_groups),
 	KUNIT_CASE(steering_levels),
 	KUNIT_CASE(steering_gives_a_qp_one_copy),
 	KUNIT_CASE(steering_caps_masks_but_not_for_groups),
+	KUNIT_CASE(steering_caps_the_rules_that_a_frame_can_meet),
 	{}
 };
 

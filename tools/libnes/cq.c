@@ -132,17 +132,23 @@ void nes_cq_purge(struct ibv_cq *ibcq, struct nes_wq *wq, bool remove)
 {
 	struct nes_cq *cq = (struct nes_cq *)ibcq;
 	struct nes_wq **link = &cq->queues;
-	uint32_t count, i;
+	uint32_t from, to;
 
 	pthread_spin_lock(&cq->lock);
-	count = load_acquire(&cq->ring.header->producer) - cq->index;
-	for (i = 0; i < count && i < cq->ring.depth; i++) {
-		struct nes_cqe *cqe = ring_entry(&cq->ring, cq->index + i);
+	to = load_acquire(&cq->ring.header->producer);
+	if (to - cq->index > cq->ring.depth)
+		to = cq->index;
 
-		if (cqe->qp_num == wq->qp_num &&
-		    (cqe->flags & NES_CQE_RECV) == wq->cqe_flags)
-			cqe->flags |= NES_CQE_USER;
+	/* The others close up towards the newest, which frees the oldest slots. */
+	for (from = to; from != cq->index;) {
+		struct nes_cqe *cqe = ring_entry(&cq->ring, --from);
+
+		if (cqe->qp_num != wq->qp_num ||
+		    (cqe->flags & NES_CQE_RECV) != wq->cqe_flags)
+			*(struct nes_cqe *)ring_entry(&cq->ring, --to) = *cqe;
 	}
+	cq->index = to;
+	store_release(&cq->ring.header->consumer, to);
 
 	if (remove) {
 		while (*link != wq)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Choosing a QP's doorbell, and ringing it */
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <strings.h>
@@ -39,21 +40,40 @@ static void *poll_in_kernel(void *arg)
 	return NULL;
 }
 
+/*
+ * A program that keeps to one CPU would starve a poller that inherited that. The
+ * kernel cuts the set down to the cpuset, and refuses one that leaves nothing.
+ */
+static void choose_cpus(pthread_attr_t *attr)
+{
+	cpu_set_t mine, others;
+
+	if (sched_getaffinity(0, sizeof(mine), &mine) || CPU_COUNT(&mine) > 1)
+		return;
+	memset(&others, 0xff, sizeof(others));
+	CPU_XOR(&others, &others, &mine);
+	pthread_attr_setaffinity_np(attr, sizeof(others), &others);
+}
+
 static int start_poller(struct nes_qp *qp)
 {
 	int fd = fcntl(qp->doorbell, F_DUPFD_CLOEXEC, 0);
 	sigset_t all, before;
+	pthread_attr_t attr;
 	pthread_t thread;
 	int err;
 
 	if (fd < 0)
 		return errno;
+	pthread_attr_init(&attr);
+	choose_cpus(&attr);
 	/* The program's signals are not for this thread to take. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&thread, NULL, poll_in_kernel,
+	err = pthread_create(&thread, &attr, poll_in_kernel,
 			     (void *)(intptr_t)fd);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attr);
 	if (err) {
 		close(fd);
 		return err;
@@ -93,7 +113,7 @@ int nes_doorbell_open(struct nes_qp *qp, const struct nes_ring_info *info)
 		err = err ?: start_poller(qp);
 		if (err)
 			fprintf(stderr,
-				"libnes: NES_SQPOLL is ignored: it needs a thread and %s: %s\n",
+				"libnes: NES_SQPOLL is ignored: it needs a second CPU and %s: %s\n",
 				NES_SKSQ_PATH, strerror(err));
 	}
 	if (qp->doorbell >= 0)

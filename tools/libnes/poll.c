@@ -34,11 +34,9 @@ static inline const struct nes_cqe *next_entry(struct nes_cq *cq,
 	const struct nes_cqe *cqe;
 	struct nes_qp *qp;
 
-	do {
-		if (load_acquire(&cq->ring.header->producer) == cq->index)
-			return flags & NES_RING_DEAD ? make_up_flush(cq) : NULL;
-		cqe = ring_entry(&cq->ring, cq->index++);
-	} while (unlikely(cqe->flags & NES_CQE_USER));
+	if (load_acquire(&cq->ring.header->producer) == cq->index)
+		return flags & NES_RING_DEAD ? make_up_flush(cq) : NULL;
+	cqe = ring_entry(&cq->ring, cq->index++);
 
 	qp = cqe->qp_num < NES_QPN_LIMIT ? cq->qps[cqe->qp_num] : NULL;
 	if (likely(qp)) {

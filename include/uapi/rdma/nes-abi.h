@@ -111,8 +111,6 @@ struct nes_wqe {
 enum nes_cqe_flags {
 	NES_CQE_RECV = 1 << 0,
 	NES_CQE_IP_CSUM_OK = 1 << 1,
-	/* The kernel never sets this bit; user space may mark entries with it. */
-	NES_CQE_USER = 1 << 7,
 };
 
 struct nes_cqe {

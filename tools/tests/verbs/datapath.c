@@ -174,7 +174,7 @@ TEST(veth_one_chain_of_16384)
 }
 
 /* The chain is many times the NIC's ring, so its queue stops again and again. */
-TEST(nic_stopped_queue_delays_and_keeps_order)
+static void overfill_the_nic(void)
 {
 	struct ep *to = ep_open(rx_dev, .depth = 2048, .slot = 64);
 	struct ep *from = ep_open(tx_dev, .depth = 2048, .slot = 64);
@@ -188,6 +188,25 @@ TEST(nic_stopped_queue_delays_and_keeps_order)
 		CHECK(!memcmp(ep_buffer(to, next_wc(to->rcq).wr_id),
 			      ep_buffer(from, i), 64));
 	CHECK(counter(tx_dev, "tx_stalls") > stalls);
+}
+
+TEST(nic_stopped_queue_delays_and_keeps_order)
+{
+	overfill_the_nic();
+}
+
+TEST(nic_stopped_queue_holds_up_a_vlan_too)
+{
+	const char *tx = interface_of(tx_dev), *rx = interface_of(rx_dev);
+
+	/* A qdisc that holds little more than one batch */
+	sh("tc qdisc replace dev %s root pfifo limit 64", tx);
+	sh("ip link add link %s name va up type vlan id 9", tx);
+	sh("ip link add link %s name vb up type vlan id 9", rx);
+	tx_dev = add_link("va");
+	rx_dev = add_link("vb");
+	overfill_the_nic();
+	sh("ip link del va && ip link del vb && tc qdisc del dev %s root", tx);
 }
 
 TEST(inline_sends)

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
@@ -272,4 +273,42 @@ TEST(sqpoll_sleeps_when_idle_and_wakes)
 	EQUAL(thread_count(), 2);
 	ep_close(from);
 	AWAIT(thread_count() == 1);
+}
+
+TEST(sqpoll_serves_a_pinned_real_time_sender)
+{
+	struct ep *to = listener(TEST_MAC), *from;
+	struct ibv_sge sge;
+	struct ibv_wc wc;
+	uint64_t end;
+
+	setenv("NES_SQPOLL", "1", 1);
+	stay_on_this_cpu();
+	from = ep_open(tx_dev);
+	send_frame(from, raw_frame(TEST_MAC, 64, 0));
+	CHECK(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
+	sge = ep_sge(from, from->out, 64);
+	EQUAL(post_send(from->qp, 1, &sge, 1, IBV_SEND_SIGNALED), 0);
+	for (end = now_ms() + PATIENCE_MS; !ibv_poll_cq(from->scq, 1, &wc);)
+		CHECK(now_ms() < end);
+	expect_frame(to, raw_frame(TEST_MAC, 64, 0));
+	expect_frame(to, raw_frame(TEST_MAC, 64, 0));
+	/* The two threads have a CPU each. */
+	EQUAL(atoi(sh("cat /proc/%d/task/*/status | grep allowed_list | grep Cpus | sort -u | wc -l",
+		      getpid())),
+	      2);
+}
+
+TEST(cqs_of_any_user_count_as_locked_memory)
+{
+	struct ibv_context *context = open_device(tx_dev);
+	struct ibv_cq *cq;
+
+	CHECK(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 3 << 20, 3 << 20 }));
+	CHECK(!setuid(54321));
+	cq = ibv_create_cq(context, 65536, NULL, NULL, 0);
+	CHECK(cq);
+	REFUSED(ibv_create_cq(context, 65536, NULL, NULL, 0), ENOMEM);
+	EQUAL(ibv_destroy_cq(cq), 0);
+	CHECK(ibv_create_cq(context, 65536, NULL, NULL, 0));
 }

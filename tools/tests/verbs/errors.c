@@ -207,3 +207,17 @@ TEST(post_names_the_request_it_refuses)
 	EQUAL(post_recv(ep->qp, 0, sges, 5), EINVAL);
 	EQUAL(post_recv(ep->qp, 0, sges, -1), EINVAL);
 }
+
+TEST(polled_error_does_not_solicit_a_later_success)
+{
+	struct ep *to = ep_open(rx_dev, .slot = 100), *from = ep_open(tx_dev);
+
+	post_buffers(to, 2);
+	EQUAL(attach(to->qp, TEST_MAC), 0);
+	send_frame(from, raw_frame(TEST_MAC, 101, 1));
+	expect_wc(to->rcq, 0, IBV_WC_LOC_LEN_ERR);
+	EQUAL(ibv_req_notify_cq(to->rcq, 1), 0);
+	send_frame(from, raw_frame(TEST_MAC, 100, 2));
+	expect_wc(to->rcq, 1, IBV_WC_SUCCESS);
+	CHECK(!readable(to->channel->fd, 100));
+}

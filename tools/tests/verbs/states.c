@@ -162,3 +162,39 @@ TEST(err_flushes_and_reset_recovers)
 	EQUAL(expect_frame(to, raw_frame(TEST_MAC, 64, 1)).wr_id, 133);
 	send_frame(to, raw_frame("02:00:00:00:00:77", 64, 2));
 }
+
+TEST(reset_frees_the_slots_of_its_completions)
+{
+	struct ep *to = ep_open(rx_dev, .depth = 4), *from = ep_open(tx_dev);
+
+	EQUAL(attach(to->qp, TEST_MAC), 0);
+	make_ready(to->qp);
+	post_buffers(to, 4);
+	EQUAL(move_to(to->qp, IBV_QPS_ERR) || move_to(to->qp, IBV_QPS_RESET),
+	      0);
+	make_ready(to->qp);
+	post_buffers(to, 4);
+	send_frame(from, raw_frame(TEST_MAC, 64, 1));
+	settle();
+	EQUAL(expect_frame(to, raw_frame(TEST_MAC, 64, 1)).wr_id, 4);
+}
+
+TEST(destroy_keeps_the_completions_of_other_qps)
+{
+	struct ep *ep = ep_open(tx_dev);
+	struct ibv_qp_init_attr init = { .send_cq = ep->scq,
+					 .recv_cq = ep->rcq,
+					 .cap = { 4, 0, 1, 0, 0 },
+					 .qp_type = IBV_QPT_RAW_PACKET };
+	struct ibv_qp *other = ibv_create_qp(ep->pd, &init);
+
+	make_ready(ep->qp);
+	make_ready(other);
+	EQUAL(move_to(ep->qp, IBV_QPS_ERR) || move_to(other, IBV_QPS_ERR), 0);
+	for (int i = 0; i < 6; i++)
+		EQUAL(post_send(i % 2 ? other : ep->qp, i, NULL, 0, 0), 0);
+	EQUAL(ibv_destroy_qp(other), 0);
+	for (int i = 0; i < 6; i += 2)
+		EQUAL(next_wc(ep->scq).wr_id, i);
+	expect_empty(ep->scq);
+}

@@ -23,5 +23,10 @@
 #define NES_MAX_MASKS 64
 /* Rules that share a mask and a value, such as the QPs of one group */
 #define NES_MAX_FANOUT 1024
+/*
+ * Bounds the work for one frame: the sum, over the masks, of the most rules that
+ * one value has had. The mask of groups is left out.
+ */
+#define NES_MAX_WIDTH 2048
 
 #endif

@@ -23,7 +23,8 @@ void nes_cq_notify(struct nes_cq *cq, u8 status)
 		cq->new_error = true;
 		cq->after_error = cq->ring.index;
 	}
-	if (cq->armed & IB_CQ_NEXT_COMP || (cq->armed && cq->new_error))
+	if (cq->armed & IB_CQ_NEXT_COMP ||
+	    (cq->armed && status != IB_WC_SUCCESS))
 		nes_cq_announce(cq);
 }
 
@@ -68,6 +69,19 @@ int nes_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	return 0;
 }
 
+/*
+ * Any user may create CQs, and a ring that is not mapped is in nobody's RSS. So
+ * those of a user who could not make a QP for them count as locked memory.
+ */
+static int nes_cq_charge(struct nes_cq *cq, u32 entries)
+{
+	size_t size = roundup_pow_of_two(entries) * sizeof(struct nes_cqe);
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_NET_RAW))
+		return 0;
+	return mm_account_pinned_pages(&cq->charge, size) ? -ENOMEM : 0;
+}
+
 int nes_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		  struct uverbs_attr_bundle *attrs)
 {
@@ -90,9 +104,12 @@ int nes_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	spin_lock_init(&cq->lock);
 	cq->timestamps = attr->flags & IB_UVERBS_CQ_FLAGS_TIMESTAMP_COMPLETION;
 
-	err = nes_ring_init(&cq->ring, attr->cqe, sizeof(struct nes_cqe));
+	err = nes_cq_charge(cq, attr->cqe);
 	if (err)
 		goto err_uncount;
+	err = nes_ring_init(&cq->ring, attr->cqe, sizeof(struct nes_cqe));
+	if (err)
+		goto err_uncharge;
 	err = nes_ring_offer(&cq->ring, &cq->context->ibcontext, &resp.ring);
 	if (err)
 		goto err_release;
@@ -107,6 +124,8 @@ err_withdraw:
 	nes_ring_withdraw(&cq->ring);
 err_release:
 	nes_ring_release(&cq->ring);
+err_uncharge:
+	mm_unaccount_pinned_pages(&cq->charge);
 err_uncount:
 	atomic_dec(&cq->context->cqs);
 	return err;
@@ -120,6 +139,7 @@ int nes_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	nes_ring_change_flags(&cq->ring, 0, NES_RING_DEAD);
 	nes_ring_withdraw(&cq->ring);
 	nes_ring_release(&cq->ring);
+	mm_unaccount_pinned_pages(&cq->charge);
 	atomic_dec(&cq->context->cqs);
 	return 0;
 }

@@ -9,6 +9,7 @@ struct uverbs_attr_bundle;
 struct nes_cq {
 	struct ib_cq ibcq;
 	struct nes_context *context;
+	struct mmpin charge;
 	bool timestamps;
 
 	/* Guards what follows. The innermost of our locks. */

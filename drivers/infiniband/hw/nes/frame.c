@@ -87,7 +87,10 @@ struct sk_buff *nes_frame_finish(const struct nes_frame *frame)
 	if (skb_is_gso(list)) {
 		struct sk_buff *whole = list;
 
-		list = __skb_gso_segment(whole, NETIF_F_SG, false);
+		/* Segmenting rewrites the headers in place. */
+		err = skb_unclone(whole, GFP_ATOMIC | __GFP_NOWARN);
+		list = err ? ERR_PTR(err) :
+			     __skb_gso_segment(whole, NETIF_F_SG, false);
 		if (list)
 			consume_skb(whole);
 		else

@@ -136,10 +136,8 @@ static __always_inline u32 nes_netdev_xmit(struct nes_qp *qp,
 		if (unlikely(result != NETDEV_TX_OK)) {
 			if (!dev_xmit_complete(result))
 				break;
-			if (net_xmit_eval((int)result)) {
-				dropped++;
-				continue;
-			}
+			dropped++;
+			continue;
 		}
 		bytes += len;
 	} while (++i < count && !netif_tx_queue_stopped(txq));
@@ -164,11 +162,23 @@ static u32 nes_netdev_discard(struct nes_netdev_tx *tx)
 	return i;
 }
 
+/* A VLAN's own queue never stops: its frames would overflow the NIC's qdisc. */
+static noinline bool nes_vlan_stalled(const struct net_device *vlan)
+{
+	const struct net_device *real = vlan_dev_real_dev(vlan);
+	unsigned int i;
+
+	for (i = 0; i < READ_ONCE(real->real_num_tx_queues); i++)
+		if (netif_xmit_stopped(netdev_get_tx_queue(real, i)))
+			return true;
+	return false;
+}
+
 u32 nes_netdev_push(struct nes_qp *qp)
 {
 	struct net_device *netdev = qp->port->netdev;
 	struct nes_netdev_tx *tx = &qp->sq.tx;
-	u32 done;
+	u32 done = 0;
 
 	if (unlikely(!tx->count))
 		return 0;
@@ -179,7 +189,8 @@ u32 nes_netdev_push(struct nes_qp *qp)
 	}
 
 	nes_netdev_show(qp);
-	done = nes_netdev_xmit(qp, netdev);
+	if (likely(!is_vlan_dev(netdev)) || !nes_vlan_stalled(netdev))
+		done = nes_netdev_xmit(qp, netdev);
 	tx->count -= done;
 	tx->shown = tx->count;
 	if (unlikely(tx->count))

@@ -85,13 +85,17 @@ struct nes_port {
 	struct packet_type tap;
 };
 
-/* Under RCU, which holds off whoever has seen to any of these being false */
+/*
+ * Under RCU, which holds off whoever has seen to any of these being false. An
+ * interface is "running" while it is being opened, and "up" while being closed.
+ */
 static inline bool nes_port_can_send(const struct nes_port *port)
 {
 	const struct net_device *netdev = port->netdev;
 
-	return !READ_ONCE(port->gone) && netif_running(netdev) &&
-	       netif_carrier_ok(netdev) && netif_device_present(netdev);
+	return !READ_ONCE(port->gone) && READ_ONCE(netdev->flags) & IFF_UP &&
+	       netif_running(netdev) && netif_carrier_ok(netdev) &&
+	       netif_device_present(netdev);
 }
 
 enum nes_port_change {

@@ -55,6 +55,7 @@ static void nes_mask_put(struct nes_table *table, struct nes_mask *mask)
 		return;
 	list_del_rcu(&mask->node);
 	table->mask_count--;
+	table->width -= mask->width;
 	kfree_rcu(mask, rcu);
 }
 
@@ -151,14 +152,29 @@ static struct list_head *nes_match_after(struct nes_match *match, s32 level)
 	return &match->rules;
 }
 
+/* Make room for one more rule in @match. */
+static bool nes_match_widen(struct nes_table *table, struct nes_match *match)
+{
+	struct nes_mask *mask = (struct nes_mask *)match->probe.mask;
+
+	if (match->count == NES_MAX_FANOUT)
+		return false;
+	if (mask == &table->by_mac || match->count < mask->width)
+		return true;
+	if (table->width == NES_MAX_WIDTH)
+		return false;
+	mask->width++;
+	table->width++;
+	return true;
+}
+
 struct nes_rule *nes_table_add(struct nes_table *table, struct nes_qp *qp,
 			       const struct nes_rule_spec *spec)
 {
 	struct nes_match *match = nes_table_match(table, spec);
 	struct nes_rule *rule;
 
-	if (table->rules == NES_MAX_RULES ||
-	    (match && match->count == NES_MAX_FANOUT))
+	if (table->rules == NES_MAX_RULES)
 		return ERR_PTR(-ENOSPC);
 
 	rule = kzalloc(sizeof(*rule), GFP_KERNEL_ACCOUNT);
@@ -168,6 +184,12 @@ struct nes_rule *nes_table_add(struct nes_table *table, struct nes_qp *qp,
 	if (IS_ERR(match)) {
 		kfree(rule);
 		return ERR_CAST(match);
+	}
+	if (!nes_match_widen(table, match)) {
+		if (!match->count)
+			nes_match_free(table, match);
+		kfree(rule);
+		return ERR_PTR(-ENOSPC);
 	}
 
 	rule->qp = qp;

@@ -51,6 +51,8 @@ struct nes_mask {
 	u64 seed;
 	union nes_key key;
 	u32 matches;
+	/* The most rules that one of its matches has had */
+	u32 width;
 	struct rcu_head rcu;
 };
 
@@ -91,6 +93,7 @@ struct nes_table {
 	struct nes_mask by_mac;
 	struct list_head masks;
 	u32 mask_count;
+	u32 width;
 	/* Counts of rules: all, and those that are not groups' */
 	u32 rules;
 	u32 flows;
