@@ -14,7 +14,7 @@ plugin = $(O)/lib/libnes-rdmav$(private-abi).so
 plugin-objects = $(patsubst %.c,$(O)/obj/%.o,$(wildcard tools/libnes/*.c))
 
 override CPPFLAGS += -DRDMA_CORE_VERSION=$(or $(rdma-core),0)
-$(plugin-objects): nes-cflags += -fPIC -fvisibility=hidden
+$(plugin-objects): nes-cflags += -fPIC -fno-plt -fvisibility=hidden
 
 $(O)/obj/tools/libnes/driver.o: nes-cflags += \
 	-Dverbs_register_driver=verbs_register_driver_$(private-abi)

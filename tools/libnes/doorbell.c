@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <strings.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "nes.h"
@@ -90,6 +91,11 @@ static int open_sksq(struct nes_qp *qp, struct nes_ring_info info)
 
 	if (fd < 0)
 		return errno;
+	/* A program with a thousand QPs still needs descriptors of its own. */
+	if (fd > getdtablesize() / 2) {
+		close(fd);
+		return EMFILE;
+	}
 	info.mmap_offset = 0;
 	err = nes_qp_method(&qp->verbs.qp, NES_METHOD_QP_BIND, NES_ATTR_QP_FD, &fd, sizeof(fd)) ?:
 		      nes_ring_map(&qp->sq.ring, fd, &info);
@@ -131,8 +137,9 @@ void nes_doorbell_close(struct nes_qp *qp)
 /* This fails only once the device is gone, and then polling flushes the ring. */
 void nes_doorbell_ring(struct nes_qp *qp)
 {
+	/* fsync() itself would make ibv_post_send() a cancellation point. */
 	if (likely(qp->doorbell >= 0))
-		ioctl(qp->doorbell, NES_SKSQ_RING, 0UL);
+		syscall(SYS_fsync, qp->doorbell);
 	else
 		nes_qp_method(&qp->verbs.qp, NES_METHOD_QP_RING, 0, NULL, 0);
 }

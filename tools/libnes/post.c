@@ -40,22 +40,26 @@ static inline int put_send(struct nes_qp *qp, uint32_t head,
 			   const struct ibv_send_wr *wr)
 {
 	unsigned int asked = wr->send_flags;
-	uint32_t flags = wqe_flags(qp, asked);
+	uint32_t flags = qp->forced_flags;
 	struct nes_wqe *wqe;
 	int err;
 
-	/* IMA programs say SEND_WITH_IMM; a frame has no place for the value. */
-	if (unlikely(asked & ~SEND_FLAGS ||
-		     (wr->opcode != IBV_WR_SEND &&
-		      wr->opcode != IBV_WR_SEND_WITH_IMM)))
-		return EINVAL;
+	/* Most requests of a chain are an IBV_WR_SEND with no flags. */
+	if (asked || wr->opcode != IBV_WR_SEND) {
+		/* IMA programs say SEND_WITH_IMM; a frame has no place for that. */
+		if (unlikely(asked & ~SEND_FLAGS ||
+			     (wr->opcode != IBV_WR_SEND &&
+			      wr->opcode != IBV_WR_SEND_WITH_IMM)))
+			return EINVAL;
+		flags = wqe_flags(qp, asked);
+	}
 	wqe = wq_entry(&qp->sq, head);
 	if (unlikely(!wqe))
 		return ENOMEM;
 
 	wqe->wr_id = wr->wr_id;
 	wqe->flags = flags;
-	if (asked & IBV_SEND_INLINE)
+	if (unlikely(asked & IBV_SEND_INLINE))
 		err = set_inline(wqe, qp, wr);
 	else
 		err = wqe_set_sges(wqe, &qp->sq, wr->sg_list, wr->num_sge);

@@ -66,10 +66,12 @@ static inline int wqe_set_sges(struct nes_wqe *wqe, const struct nes_wq *wq,
 {
 	if (unlikely(count > wq->max_sge))
 		return EINVAL;
+	/* The two kinds of SGE are laid out alike. */
 	wqe->count = count;
-	for (size_t i = 0; i < count; i++)
-		wqe->sge[i] = (struct nes_sge){ list[i].addr, list[i].length,
-						list[i].lkey };
+	if (likely(count == 1))
+		memcpy(wqe->sge, list, sizeof(*list));
+	else if (count)
+		memcpy(wqe->sge, list, count * sizeof(*list));
 	return 0;
 }
 

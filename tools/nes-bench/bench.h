@@ -31,5 +31,7 @@ void run_memory(const struct job *job);
 void run_masks(const struct job *job);
 /* Open a queue pair that gets no traffic, and attach it to so many groups. */
 void open_with_groups(const char *ifname, unsigned int groups);
+/* Join groups on that queue pair's interface. */
+void join_by_sockets(in_addr_t first, unsigned int groups);
 
 #endif

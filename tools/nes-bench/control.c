@@ -30,7 +30,7 @@ void open_with_groups(const char *ifname, unsigned int groups)
 }
 
 /* These lengthen the stack's lists, and leave nes's table alone. */
-static void join_by_sockets(in_addr_t first, unsigned int groups)
+void join_by_sockets(in_addr_t first, unsigned int groups)
 {
 	int fd = -1;
 

@@ -32,7 +32,7 @@ static const char usage[] =
 	"                     attach: hold N groups already\n"
 	"  --rules N          both, with nes: as --groups, by exact-match rules\n"
 	"  --masks N          both, with nes: add N rules with distinct masks\n"
-	"  --socket-groups N  attach: let sockets hold N groups too\n"
+	"  --socket-groups N  attach, or with --bystander: sockets hold N groups too\n"
 	"  --help, --version\n";
 
 static const struct option options[] = {

@@ -41,6 +41,8 @@ def growth:
 			(cost("growth/masks/33") - cost("growth/masks/1")) / 32),
 		row("Each further receiver, a frame: nes"; further_receiver("nes")),
 		row("Each further receiver, a frame: UDP socket"; further_receiver("udp")),
+		row("A foreign frame beside 4,096 groups that nes holds"; foreign(4096)),
+		row("A foreign frame beside 4,096 groups that sockets hold"; foreign("sockets/4096")),
 		(("attach", "detach") as $step | ($step + "_ns") as $ns |
 			row("One \($step) beside one group"; figure("growth/attach/few"; $ns)),
 			row("One \($step) beside 4,096, without the stack's list walks"; own_share($ns)),

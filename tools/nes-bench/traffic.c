@@ -120,14 +120,18 @@ void run_both(const struct job *job)
 	struct endpoint *receivers[RECEIVERS_MAX], *sender;
 	unsigned int batch = job->setup.batch;
 
-	if (job->bystander >= 0)
+	if (job->bystander >= 0) {
 		open_with_groups(job->far_ifname, job->bystander);
+		join_by_sockets(GROUP_OTHER + job->bystander,
+				job->socket_groups);
+	}
 	for (unsigned int i = 0; i < job->receivers; i++)
 		receivers[i] = open_end(job, job->far_ifname, 0, GROUP_DATA,
 					batch);
 	sender = open_end(job, job->setup.ifname, GROUP_DATA, 0, batch);
 	/* Let the IGMP reports of many groups pass. */
-	if (job->setup.groups > 1 || job->bystander > 1)
+	if (job->setup.groups > 1 || job->bystander > 1 ||
+	    job->socket_groups > 1)
 		sleep(3);
 	time_rounds(job, sender, receivers, job->receivers);
 }

@@ -44,8 +44,8 @@
  *     proof of ownership. A file binds once, and a QP has one file at a time.
  *  3. Map the send ring from the file, at offset 0.
  *
- * Until then mmap and the ioctls below fail with ENOTCONN; once the QP is gone,
- * with ENODEV. read and write, which OFED's library used, always give EINVAL.
+ * Until then mmap, fsync and the ioctls below fail with ENOTCONN; once the QP is
+ * gone, with ENODEV. read and write, which OFED's library used, give EINVAL.
  */
 #ifndef NES_ABI_H
 #define NES_ABI_H
@@ -167,7 +167,10 @@ enum nes_qp_attrs {
 #define NES_SKSQ_PATH "/dev/infiniband/nes_ud_sksq"
 #define NES_SKSQ_MAGIC 0x1b
 
-/* Send what is posted. The argument must be 0. */
+/*
+ * Send what is posted. The argument must be 0. fsync() does the same for less,
+ * since security modules examine every ioctl; it too does not wait for the wire.
+ */
 #define NES_SKSQ_RING _IO(NES_SKSQ_MAGIC, 0xc0)
 /*
  * Lend the calling thread to the kernel, to watch the send ring. It sleeps

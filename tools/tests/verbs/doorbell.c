@@ -81,6 +81,7 @@ TEST(unbound_file_does_nothing)
 			ENOTCONN);
 		REFUSED(!ioctl(fd, NES_SKSQ_RING, ep->qp->qp_num), ENOTCONN);
 		REFUSED(!ioctl(fd, NES_SKSQ_POLL, 0), ENOTCONN);
+		REFUSED(!fsync(fd), ENOTCONN);
 		/* These two were OFED's doorbells. */
 		REFUSED(read(fd, NULL, 0) >= 0, EINVAL);
 		REFUSED(write(fd, NULL, 0) >= 0, i ? EINVAL : EBADF);
@@ -311,4 +312,21 @@ TEST(cqs_of_any_user_count_as_locked_memory)
 	REFUSED(ibv_create_cq(context, 65536, NULL, NULL, 0), ENOMEM);
 	EQUAL(ibv_destroy_cq(cq), 0);
 	CHECK(ibv_create_cq(context, 65536, NULL, NULL, 0));
+}
+
+TEST(many_qps_leave_the_program_descriptors)
+{
+	struct ep *to = listener(TEST_MAC), *from = ep_open(tx_dev);
+	struct ibv_qp_init_attr init = { .send_cq = from->scq,
+					 .recv_cq = from->rcq,
+					 .cap = { 1, 0, 1, 0, 0 },
+					 .qp_type = IBV_QPT_RAW_PACKET };
+
+	CHECK(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 40, 40 }));
+	for (int i = 0; i < 40; i++)
+		CHECK((from->qp = ibv_create_qp(from->pd, &init)));
+	for (int i = 0; i < 16; i++)
+		CHECK(dup(0) >= 0);
+	send_frame(from, raw_frame(TEST_MAC, 64, 0));
+	expect_frame(to, raw_frame(TEST_MAC, 64, 0));
 }

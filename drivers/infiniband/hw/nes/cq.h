@@ -32,8 +32,8 @@ void nes_cq_overrun(struct nes_cq *cq);
 void nes_cq_notify(struct nes_cq *cq, u8 status);
 
 /*
- * Add a completion, with bottom halves off. @cqe has no padding, so nothing of
- * the stack goes with it. Returns false if the CQ has overflowed.
+ * Add a completion, with bottom halves off. Returns false if the CQ has
+ * overflowed. Copied field by field, @cqe need never be in memory.
  */
 static __always_inline bool nes_cq_post(struct nes_cq *cq,
 					const struct nes_cqe *cqe)
@@ -49,7 +49,14 @@ static __always_inline bool nes_cq_post(struct nes_cq *cq,
 	}
 
 	entry = nes_ring_entry(ring, ring->index);
-	*entry = *cqe;
+	entry->wr_id = cqe->wr_id;
+	entry->timestamp = 0;
+	entry->byte_len = cqe->byte_len;
+	entry->flow_tag = cqe->flow_tag;
+	entry->qp_num = cqe->qp_num;
+	entry->wqe_index = cqe->wqe_index;
+	entry->status = cqe->status;
+	entry->flags = cqe->flags;
 	if (unlikely(cq->timestamps))
 		entry->timestamp = ktime_get_real_ns();
 	nes_ring_produce(ring);

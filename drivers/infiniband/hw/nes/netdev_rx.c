@@ -11,16 +11,27 @@
 /* The port whose own frame this CPU is showing to the taps */
 static DEFINE_PER_CPU(const struct net_device *, nes_showing);
 
-static unsigned int nes_netdev_ingress(void *priv, struct sk_buff *skb,
-				       const struct nf_hook_state *state)
+/* Apart, so that other people's frames do not pay for its registers */
+static noinline unsigned int nes_netdev_take(struct nes_table *table,
+					     struct sk_buff *skb,
+					     struct nes_match *match)
 {
-	struct nes_dev *dev = container_of(priv, struct nes_dev, port);
-
-	if (!nes_receive(&dev->table, skb))
+	if (!nes_receive_matched(table, skb, match))
 		return NF_ACCEPT;
 	/* A budget lets the skb join the per-CPU cache that sends draw on. */
 	napi_consume_skb(skb, 1);
 	return NF_STOLEN;
+}
+
+static unsigned int nes_netdev_ingress(void *priv, struct sk_buff *skb,
+				       const struct nf_hook_state *state)
+{
+	struct nes_dev *dev = container_of(priv, struct nes_dev, port);
+	struct nes_match *match;
+
+	if (!nes_receive_wanted(&dev->table, skb, &match))
+		return NF_ACCEPT;
+	return nes_netdev_take(&dev->table, skb, match);
 }
 
 int nes_netdev_hook(struct nes_port *port)

@@ -15,79 +15,40 @@
 #include "qp.h"
 #include "receive.h"
 
-static __always_inline struct sk_buff *
-nes_netdev_alloc(const struct net_device *netdev, u32 len)
+/* The frame as a linear skb, also for other engines. It fails as queue does. */
+int nes_netdev_copy(struct nes_qp *qp, const struct nes_send *send,
+		    struct sk_buff **result)
 {
-	u32 headroom = NET_SKB_PAD + READ_ONCE(netdev->needed_headroom);
-	u32 size = headroom + len + READ_ONCE(netdev->needed_tailroom);
-	u32 truesize = SKB_DATA_ALIGN(size) +
-		       SKB_DATA_ALIGN(sizeof(struct skb_shared_info));
+	struct net_device *netdev = qp->port->netdev;
 	struct sk_buff *skb;
-	void *data;
+	u32 at, i;
 
-	if (likely(truesize <= PAGE_SIZE)) {
-		data = napi_alloc_frag(truesize);
-		if (unlikely(!data))
-			return NULL;
-		skb = napi_build_skb(data, truesize);
-		if (unlikely(!skb))
-			skb_free_frag(data);
-	} else {
-		skb = alloc_skb(size, GFP_ATOMIC | __GFP_NOWARN);
-	}
-	if (likely(skb))
-		skb_reserve(skb, headroom);
-	return skb;
-}
-
-static __always_inline int nes_netdev_build(struct net_device *netdev,
-					    const struct nes_send *send,
-					    struct sk_buff **result)
-{
-	struct sk_buff *skb;
-	__be16 type;
-	u32 i;
-
-	skb = nes_netdev_alloc(netdev, send->len);
+	skb = nes_skb_alloc(&qp->sq.tx.pages, nes_skb_room(netdev), send->len);
 	if (unlikely(!skb))
 		return -EAGAIN;
-	for (i = 0; i < send->count; i++)
+	for (at = 0, i = 0; i < send->count; at += send->segs[i++].iov_len)
 		if (likely(send->segs[i].iov_len))
-			__skb_put_data(skb, send->segs[i].iov_base,
-				       send->segs[i].iov_len);
+			memcpy(skb->data + at, send->segs[i].iov_base,
+			       send->segs[i].iov_len);
 
 	/* From here on only the copy is read. */
-	type = ((struct ethhdr *)skb->data)->h_proto;
-	if (unlikely(send->needs_tag && !eth_type_vlan(type))) {
+	nes_skb_label(skb, netdev);
+	if (unlikely(send->needs_tag && !eth_type_vlan(skb->protocol))) {
 		consume_skb(skb);
 		return -EMSGSIZE;
 	}
 	if (send->flags & NES_WQE_IP_CSUM)
 		nes_checksum_fill(skb->data, skb->len);
-
-	skb->dev = netdev;
-	skb->protocol = eth_proto_is_802_3(type) ? type : htons(ETH_P_802_2);
-	skb_reset_mac_header(skb);
-	skb_set_network_header(skb, ETH_HLEN);
 	*result = skb;
 	return 0;
 }
 
-/* For other engines: the frame as a linear skb. It fails as queue does. */
-int nes_netdev_copy(struct nes_qp *qp, const struct nes_send *send,
-		    struct sk_buff **skb)
-{
-	return nes_netdev_build(qp->port->netdev, send, skb);
-}
-
-int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send)
+static int nes_netdev_queue(struct nes_qp *qp, const struct nes_send *send)
 {
 	struct nes_netdev_tx *tx = &qp->sq.tx;
-	int err;
+	int err = nes_netdev_copy(qp, send, &tx->skbs[tx->count]);
 
-	err = nes_netdev_build(qp->port->netdev, send, &tx->skbs[tx->count]);
-	if (likely(!err))
-		tx->count++;
+	tx->count += !err;
 	return err;
 }
 

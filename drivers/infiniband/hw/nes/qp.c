@@ -14,6 +14,7 @@ static void nes_qp_free(struct kref *kref)
 
 	nes_ring_release(&qp->sq.ring);
 	nes_ring_release(&qp->rq.ring);
+	nes_skb_pages_release(&qp->sq.tx.pages);
 	mutex_destroy(&qp->lock);
 	kfree_rcu(qp, rcu);
 }

@@ -7,7 +7,7 @@
 #include "qp.h"
 #include "receive.h"
 
-/* One frame's way through the table */
+/* One frame's way through the table. Zeroing it would cost more than the rest. */
 struct nes_walk {
 	struct nes_table *table;
 	/* The QP that sent it, if one of this device's did */
@@ -148,7 +148,7 @@ static __always_inline void nes_walk_one(struct nes_walk *walk,
 static noinline void nes_walk_all(struct nes_walk *walk)
 {
 	/* While masks come and go, a reader may meet more than the limit. */
-	struct nes_rule *next[NES_MAX_MASKS + 8];
+	struct nes_rule *next[NES_MAX_MASKS + 8] __uninitialized;
 	const union nes_key *key = &walk->frame.headers.key;
 	const struct nes_mask *mask;
 	u32 count = 0, best, i;
@@ -185,7 +185,7 @@ static __always_inline bool nes_walk_skb(struct nes_table *table,
 					 struct nes_match *match,
 					 s32 last_level)
 {
-	struct nes_walk walk;
+	struct nes_walk walk __uninitialized;
 
 	nes_walk_init(&walk, table, NULL, last_level);
 	/* Its pages are a device's, which only the socket that chose it can use. */
@@ -206,6 +206,10 @@ static __always_inline bool nes_walk_skb(struct nes_table *table,
 bool nes_receive_matched(struct nes_table *table, struct sk_buff *skb,
 			 struct nes_match *match)
 {
+	/* What a local socket loops back, or tc redirects, may have no header. */
+	if (unlikely(skb->pkt_type == PACKET_LOOPBACK ||
+		     skb_mac_offset(skb) > -ETH_HLEN))
+		return false;
 	return nes_walk_skb(table, skb, match, NES_LEVEL_DEFAULT);
 }
 
@@ -221,7 +225,7 @@ void nes_receive_own(struct nes_table *table, const struct nes_qp *sender,
 		     const u8 *data, u32 len)
 {
 	bool loops = is_multicast_ether_addr(data);
-	struct nes_walk walk;
+	struct nes_walk walk __uninitialized;
 
 	if (!loops && !READ_ONCE(sender->port->sniffers))
 		return;

@@ -7,11 +7,30 @@
 
 #include "steer.h"
 
-bool nes_receive_matched(struct nes_table *table, struct sk_buff *skb,
-			 struct nes_match *match);
 void nes_receive_outgoing(struct nes_table *table, struct sk_buff *skb);
 void nes_receive_own(struct nes_table *table, const struct nes_qp *sender,
 		     const u8 *data, u32 len);
+
+bool nes_receive_matched(struct nes_table *table, struct sk_buff *skb,
+			 struct nes_match *match);
+
+/*
+ * Could a rule want this frame? With groups alone its first six bytes tell, and
+ * @match is then the only one that it has.
+ */
+static __always_inline bool nes_receive_wanted(const struct nes_table *table,
+					       const struct sk_buff *skb,
+					       struct nes_match **match)
+{
+	*match = NULL;
+	if (unlikely(!skb_mac_header_was_set(skb)))
+		return false;
+	if (READ_ONCE(table->flows))
+		return true;
+	/* However short the frame is, skb_shared_info follows it. */
+	*match = nes_table_lookup_mac(table, skb_mac_header(skb));
+	return *match;
+}
 
 /*
  * A frame from the wire, as eth_type_trans() leaves it. Returns true if it is
@@ -20,24 +39,10 @@ void nes_receive_own(struct nes_table *table, const struct nes_qp *sender,
 static __always_inline bool nes_receive(struct nes_table *table,
 					struct sk_buff *skb)
 {
-	struct nes_match *match = NULL;
-	union nes_key key;
+	struct nes_match *match;
 
-	/* What a local socket loops back, or tc redirects, may have no header. */
-	if (unlikely(skb->pkt_type == PACKET_LOOPBACK ||
-		     skb_mac_offset(skb) > -ETH_HLEN))
-		return false;
-
-	/* With groups alone, the first six bytes tell whether it concerns us. */
-	if (!READ_ONCE(table->flows)) {
-		if (!is_multicast_ether_addr(skb_mac_header(skb)))
-			return false;
-		key.words[0] = get_unaligned((u64 *)skb_mac_header(skb));
-		match = nes_table_lookup(table, &table->by_mac, &key);
-		if (!match)
-			return false;
-	}
-	return nes_receive_matched(table, skb, match);
+	return nes_receive_wanted(table, skb, &match) &&
+	       nes_receive_matched(table, skb, match);
 }
 
 #endif

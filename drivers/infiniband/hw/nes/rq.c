@@ -6,35 +6,59 @@
 #include "trace.h"
 
 /*
- * Check the whole request, and only then write to its buffers. Returns the
+ * Check all @count SGEs, and only then write to their buffers. Returns the
  * counter for the frame: NES_RX_FRAMES, or why it was dropped.
  */
+static __always_inline enum nes_rx_counter
+nes_rq_scatter(struct nes_rq *rq, const struct nes_wqe *wqe, u32 count,
+	       const struct nes_frame *frame, struct kvec *segs)
+{
+	s64 room = nes_keys_resolve(&rq->keys, wqe->sge, count, segs);
+
+	if (unlikely(room < 0))
+		return NES_RX_BAD_REQUEST;
+	if (unlikely(room < frame->len))
+		return NES_RX_TOO_LONG;
+	if (unlikely(nes_frame_scatter(frame, segs)))
+		return NES_RX_MALFORMED;
+	return NES_RX_FRAMES;
+}
+
+static noinline enum nes_rx_counter
+nes_rq_scatter_any(struct nes_rq *rq, const struct nes_wqe *wqe, u32 count,
+		   const struct nes_frame *frame)
+{
+	struct kvec segs[NES_MAX_SGE];
+
+	return nes_rq_scatter(rq, wqe, count, frame, segs);
+}
+
 static __always_inline enum nes_rx_counter
 nes_rq_fill(struct nes_rq *rq, const struct nes_wqe *wqe,
 	    const struct nes_frame *frame, u8 *status)
 {
 	u32 count = READ_ONCE(wqe->count);
-	struct kvec segs[NES_MAX_SGE];
-	s64 room;
+	enum nes_rx_counter result;
+	struct kvec seg;
 
 	if (unlikely(count > rq->max_sge || READ_ONCE(wqe->flags))) {
 		*status = IB_WC_LOC_QP_OP_ERR;
 		return NES_RX_BAD_REQUEST;
 	}
-	room = nes_keys_resolve(&rq->keys, wqe->sge, count, segs);
-	if (unlikely(room < 0)) {
+	if (likely(count == 1 && frame->head_len == frame->len))
+		result = nes_rq_scatter(rq, wqe, 1, frame, &seg);
+	else
+		result = nes_rq_scatter_any(rq, wqe, count, frame);
+
+	if (likely(result == NES_RX_FRAMES))
+		*status = IB_WC_SUCCESS;
+	else if (result == NES_RX_BAD_REQUEST)
 		*status = IB_WC_LOC_PROT_ERR;
-		return NES_RX_BAD_REQUEST;
-	}
-	if (unlikely(room < frame->len)) {
+	else if (result == NES_RX_TOO_LONG)
 		*status = IB_WC_LOC_LEN_ERR;
-		return NES_RX_TOO_LONG;
-	}
-	if (unlikely(nes_frame_scatter(frame, segs))) {
+	else
 		*status = IB_WC_GENERAL_ERR;
-		return NES_RX_MALFORMED;
-	}
-	return NES_RX_FRAMES;
+	return result;
 }
 
 static __always_inline enum nes_rx_counter nes_rq_take(struct nes_qp *qp,

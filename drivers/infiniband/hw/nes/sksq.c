@@ -51,11 +51,18 @@ static long nes_sksq_ioctl(struct file *file, unsigned int cmd,
 
 	if (unlikely(!qp))
 		return _IOC_TYPE(cmd) == NES_SKSQ_MAGIC ? -ENOTCONN : -ENOTTY;
-	if (likely(cmd == NES_SKSQ_RING))
+	if (cmd == NES_SKSQ_RING)
 		return arg ? -EINVAL : nes_doorbell(qp);
 	if (cmd == NES_SKSQ_POLL)
 		return nes_sqpoll(qp, arg);
 	return -ENOTTY;
+}
+
+static int nes_sksq_fsync(struct file *file, loff_t start, loff_t end, int data)
+{
+	struct nes_qp *qp = nes_sksq_qp(file);
+
+	return likely(qp) ? nes_doorbell(qp) : -ENOTCONN;
 }
 
 static const struct file_operations nes_sksq_fops = {
@@ -63,6 +70,7 @@ static const struct file_operations nes_sksq_fops = {
 	.open = nes_sksq_open,
 	.release = nes_sksq_release,
 	.mmap = nes_sksq_mmap,
+	.fsync = nes_sksq_fsync,
 	.unlocked_ioctl = nes_sksq_ioctl,
 	.compat_ioctl = nes_sksq_ioctl,
 };

@@ -49,7 +49,8 @@ static __always_inline enum ib_wc_status nes_sq_read(struct nes_sq *sq,
 	return IB_WC_SUCCESS;
 }
 
-static bool nes_sq_post(struct nes_qp *qp, u32 index, u64 wr_id, u8 status)
+static __always_inline bool nes_sq_post(struct nes_qp *qp, u32 index, u64 wr_id,
+					u8 status)
 {
 	struct nes_cqe cqe = {
 		.wr_id = wr_id,
@@ -96,11 +97,26 @@ static noinline void nes_sq_reject(struct nes_qp *qp, u8 status)
 		nes_qp_fail(qp, true);
 }
 
+/* The engine has taken request ring.index + @n. */
+static __always_inline void nes_sq_took(struct nes_qp *qp, u32 n,
+					const struct nes_wqe *wqe, u32 flags,
+					u32 len)
+{
+	struct nes_sq *sq = &qp->sq;
+
+	if (flags & NES_WQE_SIGNALED) {
+		sq->signaled |= BIT_ULL(n);
+		sq->wr_ids[(sq->ring.index + n) % NES_SEND_WINDOW] =
+			READ_ONCE(wqe->wr_id);
+	}
+	trace_nes_send(qp, len);
+}
+
 /*
  * Give the engine the requests up to the @limit'th. One that is bad stays in
  * the ring until those before it have completed, to keep completions in order.
  */
-static __always_inline void nes_sq_feed(struct nes_qp *qp, u32 limit)
+static noinline void nes_sq_feed(struct nes_qp *qp, u32 limit)
 {
 	u32 max_len = READ_ONCE(qp->port->netdev->mtu) + ETH_HLEN;
 	struct nes_sq *sq = &qp->sq;
@@ -109,28 +125,21 @@ static __always_inline void nes_sq_feed(struct nes_qp *qp, u32 limit)
 	u32 n;
 
 	for (n = sq->in_flight; n < limit; n++) {
-		u32 index = sq->ring.index + n;
-		struct nes_wqe *wqe = nes_ring_entry(&sq->ring, index);
+		struct nes_wqe *wqe = nes_ring_entry(&sq->ring,
+						     sq->ring.index + n);
 		int err;
 
 		status = nes_sq_read(sq, wqe, max_len, &send);
 		if (unlikely(status != IB_WC_SUCCESS))
 			goto bad;
 
-		err = INDIRECT_CALL_1(sq->engine->queue, nes_netdev_queue, qp,
-				      &send);
+		err = sq->engine->queue(qp, &send);
 		if (unlikely(err == -EAGAIN))
 			break;
 		status = IB_WC_LOC_LEN_ERR;
 		if (unlikely(err))
 			goto bad;
-
-		if (send.flags & NES_WQE_SIGNALED) {
-			sq->signaled |= BIT_ULL(n);
-			sq->wr_ids[index % NES_SEND_WINDOW] =
-				READ_ONCE(wqe->wr_id);
-		}
-		trace_nes_send(qp, send.len);
+		nes_sq_took(qp, n, wqe, send.flags, send.len);
 	}
 	sq->in_flight = n;
 	return;
@@ -139,6 +148,43 @@ bad:
 	sq->in_flight = n;
 	if (!n)
 		nes_sq_reject(qp, status);
+}
+
+/*
+ * The same for the netdev engine and the usual request: one SGE, and nothing to
+ * work out. It stops at any other, which nes_sq_feed() then reads afresh.
+ */
+static __always_inline void nes_sq_feed_plain(struct nes_qp *qp, u32 limit)
+{
+	struct net_device *netdev = qp->port->netdev;
+	struct nes_skb_room room = nes_skb_room(netdev);
+	u32 mtu = READ_ONCE(netdev->mtu);
+	struct nes_sq *sq = &qp->sq;
+	u32 n;
+
+	for (n = sq->in_flight; n < limit; n++) {
+		struct nes_wqe *wqe = nes_ring_entry(&sq->ring,
+						     sq->ring.index + n);
+		u32 flags = READ_ONCE(wqe->flags) | sq->forced_flags;
+		struct sk_buff *skb;
+		struct kvec seg;
+
+		if (unlikely(flags & ~NES_WQE_SIGNALED ||
+			     READ_ONCE(wqe->count) != 1 ||
+			     nes_keys_resolve(&sq->keys, wqe->sge, 1, &seg) <
+				     0 ||
+			     seg.iov_len - ETH_HLEN > mtu))
+			break;
+		skb = nes_skb_alloc(&sq->tx.pages, room, seg.iov_len);
+		if (unlikely(!skb))
+			break;
+		memcpy(skb->data, seg.iov_base, seg.iov_len);
+		nes_skb_label(skb, netdev);
+		sq->tx.skbs[n] = skb;
+		nes_sq_took(qp, n, wqe, flags, seg.iov_len);
+	}
+	sq->tx.count = n;
+	sq->in_flight = n;
 }
 
 static noinline void nes_sq_retry_later(struct nes_sq *sq, bool progress)
@@ -158,10 +204,10 @@ static noinline void nes_sq_retry_later(struct nes_sq *sq, bool progress)
  * Send up to a window of requests. Returns true if more can be sent at once;
  * if they must wait, the timer has been set.
  */
-static bool nes_sq_batch(struct nes_qp *qp)
+static __always_inline bool nes_sq_batch(struct nes_qp *qp)
 {
 	struct nes_sq *sq = &qp->sq;
-	u32 posted, done;
+	u32 posted, limit, done;
 
 	lockdep_assert_held(&sq->lock);
 
@@ -176,7 +222,11 @@ static bool nes_sq_batch(struct nes_qp *qp)
 		return false;
 
 	rcu_read_lock();
-	nes_sq_feed(qp, min_t(u32, posted, NES_SEND_WINDOW));
+	limit = min_t(u32, posted, NES_SEND_WINDOW);
+	if (likely(sq->engine == &nes_netdev_engine && sq->max_sge))
+		nes_sq_feed_plain(qp, limit);
+	if (sq->in_flight < limit)
+		nes_sq_feed(qp, limit);
 	done = INDIRECT_CALL_1(sq->engine->push, nes_netdev_push, qp);
 	rcu_read_unlock();
 	nes_sq_complete(qp, done);

@@ -12,7 +12,7 @@ static void nes_mask_add(struct nes_table *table, struct nes_mask *mask,
 	u32 at;
 
 	mask->key = *key;
-	mask->seed = get_random_u64();
+	mask->seed = get_random_u64() | 1;
 	for (at = 0; at < NES_KEY_WORDS; at++)
 		if (key->words[at])
 			mask->place[mask->count++] = at;
@@ -97,6 +97,10 @@ static struct nes_match *nes_match_new(struct nes_table *table,
 				     nes_match_params);
 	if (err)
 		goto err_free;
+	if (mask == &table->by_mac)
+		hlist_add_head_rcu(&match->mac_node,
+				   nes_mac_bucket(table,
+						  match->value.words[0]));
 	return match;
 
 err_free:
@@ -108,6 +112,7 @@ err_put:
 
 static void nes_match_free(struct nes_table *table, struct nes_match *match)
 {
+	hlist_del_init_rcu(&match->mac_node);
 	rhashtable_remove_fast(&table->matches, &match->node, nes_match_params);
 	nes_mask_put(table, (struct nes_mask *)match->probe.mask);
 	kfree_rcu(match, rcu);
@@ -216,15 +221,25 @@ void nes_table_del(struct nes_table *table, struct nes_rule *rule)
 int nes_table_init(struct nes_table *table)
 {
 	union nes_key key = {};
+	int err;
 
 	INIT_LIST_HEAD(&table->masks);
 	eth_broadcast_addr(key.dst_mac);
 	nes_mask_add(table, &table->by_mac, &key);
-	return rhashtable_init(&table->matches, &nes_match_params);
+
+	table->macs = kvcalloc(BIT(NES_MAC_BITS), sizeof(*table->macs),
+			       GFP_KERNEL);
+	if (!table->macs)
+		return -ENOMEM;
+	err = rhashtable_init(&table->matches, &nes_match_params);
+	if (err)
+		kvfree(table->macs);
+	return err;
 }
 
 /* The table is empty and has no readers. */
 void nes_table_release(struct nes_table *table)
 {
 	rhashtable_destroy(&table->matches);
+	kvfree(table->macs);
 }

@@ -9,6 +9,7 @@
 #ifndef NES_STEER_H
 #define NES_STEER_H
 
+#include <linux/hash.h>
 #include <linux/rhashtable.h>
 
 #include "classify.h"
@@ -64,6 +65,8 @@ struct nes_probe {
 };
 
 struct nes_match {
+	/* In table->macs, if it has the groups' mask */
+	struct hlist_node mac_node;
 	struct rhash_head node;
 	struct nes_probe probe;
 	/* By level */
@@ -87,10 +90,14 @@ struct nes_rule {
 	struct rcu_head rcu;
 };
 
+#define NES_MAC_BITS 12
+
 struct nes_table {
 	struct rhashtable matches;
 	/* The mask of every group. It is in "masks" too, and stays there. */
 	struct nes_mask by_mac;
+	/* Its matches again, in a plainer table: every foreign frame looks here. */
+	struct hlist_head *macs;
 	struct list_head masks;
 	u32 mask_count;
 	u32 width;
@@ -184,6 +191,27 @@ nes_table_lookup(struct nes_table *table, const struct nes_mask *mask,
 
 	nes_probe_init(&probe, mask, key);
 	return rhashtable_lookup(&table->matches, &probe, nes_match_params);
+}
+
+/* Multiply-shift hashing, by a random odd number */
+static inline struct hlist_head *nes_mac_bucket(const struct nes_table *table,
+						u64 word)
+{
+	return &table->macs[word * table->by_mac.seed >> (64 - NES_MAC_BITS)];
+}
+
+/* The same for the groups' mask, from the first eight bytes of a frame */
+static __always_inline struct nes_match *
+nes_table_lookup_mac(const struct nes_table *table, const u8 *frame)
+{
+	u64 word = get_unaligned((const u64 *)frame) &
+		   table->by_mac.key.words[0];
+	struct nes_match *match;
+
+	hlist_for_each_entry_rcu(match, nes_mac_bucket(table, word),
+				 mac_node) if (match->value.words[0] ==
+					       word) break;
+	return match;
 }
 
 #endif
