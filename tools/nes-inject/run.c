@@ -160,8 +160,7 @@ bool run_trace(const struct plan *plan, const char *path)
 			     "%s: frame %llu is cut short inside its headers; capture 128 bytes or more",
 			     path, (unsigned long long)number);
 		time = MAX(time, capture_time(header));
-		tracker_add(run.tracker, &frame,
-			    tracker_guess_side(run.tracker, &frame), time);
+		tracker_add(run.tracker, &frame, SIDE_UNKNOWN, time);
 	}
 	if (ret == PCAP_ERROR)
 		errx(1, "%s: %s", path, pcap_geterr(pcap));

@@ -9,6 +9,8 @@
 
 #define MAX_FLOWS (4 * MAX_CONNECTIONS)
 #define MIN_MTU 256
+/* A response follows its request, so a flow that fits nothing soon never will. */
+#define MAX_SEARCHES 64
 
 void *must(void *memory)
 {
@@ -40,7 +42,28 @@ static int flow_compare(const void *a, const void *b)
 	return memcmp(a, b, offsetof(struct flow, qpn) + sizeof(uint32_t));
 }
 
-static struct flow *get_flow(struct tracker *t, const struct frame *frame)
+static enum side guess_side(const struct tracker *t, const struct in6_addr *src)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		const struct endpoint *end = &t->config->ends[side];
+
+		for (size_t i = 0; i < end->address_count; i++)
+			if (IN6_ARE_ADDR_EQUAL(src, &end->addresses[i]))
+				return side;
+	}
+	for (size_t i = 0; i < t->count; i++) {
+		const struct connection *c = t->connections[i];
+
+		if (IN6_ARE_ADDR_EQUAL(src, &c->requests->src))
+			return c->side;
+		if (IN6_ARE_ADDR_EQUAL(src, &c->requests->dst))
+			return !c->side;
+	}
+	return REQUESTER;
+}
+
+static struct flow *get_flow(struct tracker *t, const struct frame *frame,
+			     enum side from)
 {
 	struct flow key = { .qpn = frame->dqpn }, **found, *flow;
 
@@ -50,32 +73,10 @@ static struct flow *get_flow(struct tracker *t, const struct frame *frame)
 		return found ? *found : NULL;
 	flow = must(malloc(sizeof(*flow)));
 	*flow = key;
+	flow->from = from == SIDE_UNKNOWN ? guess_side(t, &key.src) : from;
 	must(tsearch(flow, &t->flows, flow_compare));
 	t->flow_count++;
 	return flow;
-}
-
-enum side tracker_guess_side(const struct tracker *t, const struct frame *frame)
-{
-	struct in6_addr src, dst;
-
-	frame_addresses(frame, &src, &dst);
-	for (enum side side = 0; side < SIDES; side++) {
-		const struct endpoint *end = &t->config->ends[side];
-
-		for (size_t i = 0; i < end->address_count; i++)
-			if (IN6_ARE_ADDR_EQUAL(&src, &end->addresses[i]))
-				return side;
-	}
-	for (size_t i = 0; i < t->count; i++) {
-		const struct connection *c = t->connections[i];
-
-		if (IN6_ARE_ADDR_EQUAL(&src, &c->requests->src))
-			return c->side;
-		if (IN6_ARE_ADDR_EQUAL(&src, &c->requests->dst))
-			return !c->side;
-	}
-	return REQUESTER;
 }
 
 static enum kind classify(const struct frame *frame)
@@ -149,13 +150,13 @@ static int take_index(struct tracker *t, const struct flow *flow,
 }
 
 static void learn(struct tracker *t, struct flow *flow,
-		  const struct frame *frame, enum side from)
+		  const struct frame *frame)
 {
 	struct connection *c = must(malloc(sizeof(*c)));
 
 	*c = (struct connection){
-		.side = from,
-		.index = from == REQUESTER ?
+		.side = flow->from,
+		.index = flow->from == REQUESTER ?
 				 take_index(t, flow, classify(frame)) :
 				 -1,
 		.requests = flow,
@@ -310,21 +311,21 @@ enum action tracker_add(struct tracker *t, const struct frame *frame,
 
 	if (!is_tracked(frame))
 		return PASS;
-	flow = get_flow(t, frame);
+	flow = get_flow(t, frame, from);
 	if (!flow || t->packets == MAX_PACKETS) {
 		t->over_limit++;
 	} else if (frame->opcode == OPCODE_CNP) {
 		flow->cnps++;
-		t->cnps[from]++;
+		t->cnps[flow->from]++;
 	} else if (operation_is_response(frame->opcode)) {
-		if (!flow->responses_of)
+		if (!flow->responses_of && flow->searches++ < MAX_SEARCHES)
 			pair(t, flow, frame, classify(frame));
 		if (flow->responses_of)
 			return record(t, flow->responses_of, frame, time);
 		t->strays++;
 	} else {
 		if (!flow->requests_of && t->count < MAX_CONNECTIONS)
-			learn(t, flow, frame, from);
+			learn(t, flow, frame);
 		if (flow->requests_of)
 			return record(t, flow->requests_of, frame, time);
 		t->over_limit++;

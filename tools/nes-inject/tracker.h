@@ -8,6 +8,8 @@
 
 #define MAX_PACKETS (1 << 25)
 #define NO_PSN INT64_MIN
+/* For a trace, which does not say where a frame came in */
+#define SIDE_UNKNOWN SIDES
 
 enum kind {
 	DATA, /* of a send or a write */
@@ -37,6 +39,8 @@ static inline bool is_delivered(const struct packet *packet)
 struct flow {
 	struct in6_addr src, dst;
 	uint32_t qpn;
+	enum side from;
+	uint64_t searches; /* for the connection that it answers */
 	struct connection *requests_of, *responses_of;
 	uint64_t cnps;
 };
@@ -84,9 +88,6 @@ struct tracker {
 
 struct tracker *tracker_new(const struct config *config);
 void tracker_free(struct tracker *t);
-/* For a trace, which does not say where a frame came in */
-enum side tracker_guess_side(const struct tracker *t,
-			     const struct frame *frame);
 enum action tracker_add(struct tracker *t, const struct frame *frame,
 			enum side from, uint64_t time);
 

@@ -30,7 +30,7 @@ static void add_packet(struct tracker *t, const uint8_t *step, uint64_t time)
 	};
 
 	ip[step[1] & 1 ? 12 : 16] = 1;
-	tracker_add(t, &frame, tracker_guess_side(t, &frame), time);
+	tracker_add(t, &frame, SIDE_UNKNOWN, time);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
