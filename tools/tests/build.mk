@@ -5,7 +5,7 @@ include $(sort $(wildcard tools/tests/*/build.mk))
 test-kernels = $(shell SUITE='$(SUITE)' KERNEL='$(KERNEL)' tools/tests/run --kernels)
 
 .PHONY: test
-test: ## run the tests [SUITE=name] [KERNEL=6.1|6.12|debug|host] [T=regex]
+test: ## run the tests [SUITE=name] [KERNEL=name] [T=regex]
 	@tools/vm/packages $(build-packages) $(guest-packages) $(debug-packages) \
 		$(test-packages)
 	@$(MAKE) $(jobs) stage-user test-programs $(addprefix stage-kernel-,$(test-kernels))

@@ -28,7 +28,7 @@ guest:
 		$(if $(filter debug,$(KERNEL)),$(debug-packages))
 	@$(MAKE) $(jobs) stage-user stage-kernel-$(guest-kernel) >&2
 
-run: guest ## run CMD='...' in a guest that has nes0 and nes1 [KERNEL=6.1|6.12|debug]
+run: guest ## run CMD='...' in a guest that has nes0 and nes1 [KERNEL=6.1, 6.12 or debug]
 	@tools/vm/run -k $(guest-kernel) -t 0 -- bash -c "$${CMD:?say what to run: make run CMD=ibv_devices}"
 
 shell: guest ## a shell in such a guest
