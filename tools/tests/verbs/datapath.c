@@ -199,8 +199,8 @@ TEST(nic_stopped_queue_holds_up_a_vlan_too)
 {
 	const char *tx = interface_of(tx_dev), *rx = interface_of(rx_dev);
 
-	/* A qdisc that holds little more than one batch */
-	sh("tc qdisc replace dev %s root pfifo limit 64", tx);
+	/* A qdisc that holds little more than two batches */
+	sh("tc qdisc replace dev %s root pfifo limit 80", tx);
 	sh("ip link add link %s name va up type vlan id 9", tx);
 	sh("ip link add link %s name vb up type vlan id 9", rx);
 	tx_dev = add_link("va");

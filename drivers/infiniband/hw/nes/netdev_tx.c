@@ -8,6 +8,7 @@
  */
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
+#include <net/sch_generic.h>
 
 #include "checksum.h"
 #include "device.h"
@@ -129,9 +130,15 @@ static noinline bool nes_vlan_stalled(const struct net_device *vlan)
 	const struct net_device *real = vlan_dev_real_dev(vlan);
 	unsigned int i;
 
-	for (i = 0; i < READ_ONCE(real->real_num_tx_queues); i++)
-		if (netif_xmit_stopped(netdev_get_tx_queue(real, i)))
+	for (i = 0; i < READ_ONCE(real->real_num_tx_queues); i++) {
+		struct netdev_queue *txq = netdev_get_tx_queue(real, i);
+		struct Qdisc *qdisc = rcu_dereference(txq->qdisc);
+
+		if (netif_xmit_stopped(txq) ||
+		    (!qdisc_is_empty(qdisc) &&
+		     qdisc_qlen_sum(qdisc) >= NES_SEND_WINDOW))
 			return true;
+	}
 	return false;
 }
 
