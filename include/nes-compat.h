@@ -6,6 +6,11 @@
 #ifndef NES_COMPAT_H
 #define NES_COMPAT_H
 
+/* Before 6.10, and in early releases of 6.1 */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 #ifdef NES_HAVE_LINUX_UNALIGNED_H
 #include <linux/unaligned.h>
 #else

@@ -96,6 +96,8 @@ static int open_sksq(struct nes_qp *qp, struct nes_ring_info info)
 		close(fd);
 		return EMFILE;
 	}
+	/* Some sandboxes answer fsync() themselves, with success. */
+	qp->by_fsync = syscall(SYS_fsync, fd) && errno == ENOTCONN;
 	info.mmap_offset = 0;
 	err = nes_qp_method(&qp->verbs.qp, NES_METHOD_QP_BIND, NES_ATTR_QP_FD, &fd, sizeof(fd)) ?:
 		      nes_ring_map(&qp->sq.ring, fd, &info);
@@ -138,8 +140,10 @@ void nes_doorbell_close(struct nes_qp *qp)
 void nes_doorbell_ring(struct nes_qp *qp)
 {
 	/* fsync() itself would make ibv_post_send() a cancellation point. */
-	if (likely(qp->doorbell >= 0))
+	if (unlikely(qp->doorbell < 0))
+		nes_qp_method(&qp->verbs.qp, NES_METHOD_QP_RING, 0, NULL, 0);
+	else if (likely(qp->by_fsync))
 		syscall(SYS_fsync, qp->doorbell);
 	else
-		nes_qp_method(&qp->verbs.qp, NES_METHOD_QP_RING, 0, NULL, 0);
+		ioctl(qp->doorbell, NES_SKSQ_RING, 0UL);
 }

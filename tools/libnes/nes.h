@@ -59,6 +59,7 @@ struct nes_qp {
 	uint32_t forced_flags;
 	/* Its nes_ud_sksq file, or -1 to ring through uverbs */
 	int doorbell;
+	bool by_fsync;
 	bool sqpoll;
 
 	/* Between ibv_wr_start() and ibv_wr_complete() */

@@ -185,8 +185,10 @@ static void overfill_the_nic(void)
 	post_chain(from, 2048, 2048);
 	EQUAL(next_wc(from->scq).wr_id, 2047);
 	for (uint32_t i = 0; i < 2048; i++)
-		CHECK(!memcmp(ep_buffer(to, next_wc(to->rcq).wr_id),
-			      ep_buffer(from, i), 64));
+		if (memcmp(ep_buffer(to, next_wc(to->rcq).wr_id),
+			   ep_buffer(from, i), 64))
+			FAIL("frame %u is another:\n%s", i,
+			     sh("rdma statistic; tc -s qdisc"));
 	CHECK(counter(tx_dev, "tx_stalls") > stalls);
 }
 

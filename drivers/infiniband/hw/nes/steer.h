@@ -208,9 +208,9 @@ nes_table_lookup_mac(const struct nes_table *table, const u8 *frame)
 		   table->by_mac.key.words[0];
 	struct nes_match *match;
 
-	hlist_for_each_entry_rcu(match, nes_mac_bucket(table, word),
-				 mac_node) if (match->value.words[0] ==
-					       word) break;
+	hlist_for_each_entry_rcu(match, nes_mac_bucket(table, word), mac_node)
+		if (match->value.words[0] == word)
+			break;
 	return match;
 }
 
