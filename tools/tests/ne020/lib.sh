@@ -11,6 +11,13 @@
 export NE020_FILES=$top/build/ne020/${suite##*/}-${NES_GUEST:-${KERNEL:-6.12}}
 driver=/sys/bus/pci/drivers/ne020
 
+# only PROGRAM -E|-vE PATTERN [--list] REGEX: the program's tests that grep picks
+only() {
+	local names
+	names=$("$1" --list "${*: -1}" | grep "$2" "$3" | paste -sd'|')
+	"$1" "${@:4:$#-4}" "^($names)\$"
+}
+
 # tell LINE...: have the model obey, and bring its counts up to date
 tell() {
 	printf '%s\n' "$@" >"$NE020_FILES/control"
@@ -59,20 +66,53 @@ start_partner() {
 	ip -n partner -batch - <<<$'addr add 192.0.2.9/24 dev p0\nlink set p0 mtu 9000 up'
 }
 
-# pings INTERFACE [OPTION]... [ADDRESS]
+prepare_two_cards() {
+	# With no link-local address, IPv6 sends nothing of its own accord.
+	echo 1 >/proc/sys/net/ipv6/conf/default/addr_gen_mode
+	echo 0 >/proc/sys/net/ipv6/conf/default/router_solicitations
+	start_partner
+	"$top/tools/vm/ne020-links"
+}
+
+# pings INTERFACE [OPTION]... ADDRESS
 pings() {
 	busybox ping -q -c 1 -W 1 -I "$1" "${@:2}" >/dev/null
 }
 
-# run_on_cards PORTS [OPTION FOR ne020-model]...: the guest runs "prepare" first
+# up CARD [FUNCTION]: sets $eth
+up() {
+	eth=$(interface_of "$@")
+	ip -batch - <<<"addr add 192.0.2.$((10 + 10 * $1 + ${2-0}))/24 dev $eth"$'\n'"link set $eth up"
+	await carrier_is "$eth" 1
+}
+
+start() {
+	bind "$@"
+	up "$@"
+}
+
+works() {
+	start "$@"
+	await pings "$eth" 192.0.2.9
+}
+
+# stops CARD MESSAGE: the driver gives the card up, and a new probe brings it back
+stops() {
+	await logged "$2; stopped until the driver is bound again"
+	unbind "$1"
+	tell "card$1 heal"
+	works "$1"
+}
+
+# run_on_cards CPUS PORTS [OPTION FOR ne020-model]...: the guest runs "prepare" first
 run_on_cards() {
 	if [[ ${NES_GUEST-} ]]; then
 		run_one prepare || return
 	else
 		rm -rf "$NE020_FILES"
 		mkdir -p "$NE020_FILES"
-		on_one_hub "$1" --counts "$NE020_FILES/counts" --control "$NE020_FILES/control" \
-			--send-log "$NE020_FILES/sends" "${@:2}"
+		on_one_hub "$2" --counts "$NE020_FILES/counts" --control "$NE020_FILES/control" \
+			--send-log "$NE020_FILES/sends" "${@:3}"
 	fi
-	run_in_guest "${with_cards[@]}"
+	run_in_guest -c "$1" "${with_cards[@]}"
 }
