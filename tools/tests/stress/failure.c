@@ -89,7 +89,7 @@ static bool try_qp(struct ep *ep)
 	return qp && !ibv_destroy_qp(qp);
 }
 
-TEST(each_allocation_of_a_create_fails)
+SCENARIO(each_allocation_of_a_create_fails)
 {
 	struct ep *ep = ep_open(rx_dev);
 

@@ -252,7 +252,7 @@ TEST(rmmod_with_rings_mapped_and_frames_in_flight)
 		make_pair();
 		EQUAL(link_delete("t1"), 0);
 		sh("ip link add t2 link t0 type vlan id 2");
-		sh("tc qdisc add dev t0 root netem delay 900s");
+		sh("tc qdisc add dev t0 root netem delay 250s");
 		link_up("t2");
 		repeat(add_and_delete, "t1");
 		outlive("t2", remove_module);
