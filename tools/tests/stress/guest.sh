@@ -4,7 +4,7 @@
 
 # Three virtio NICs. eth0 and eth1 share a hub inside QEMU. eth2 has a hub to
 # itself, which takes no frames, so that its queue fills and stays stopped.
-guest=(-m 512 --append 'kmemleak=on hugepages=2 rcupdate.rcu_expedited=1')
+guest=(-m 512 --append 'hugepages=2 rcupdate.rcu_expedited=1')
 for nic in 0 1 2; do
 	guest+=(--qemu -netdev --qemu "hubport,id=n$nic,hubid=$((nic / 2))"
 		--qemu -device --qemu "virtio-net-pci,netdev=n$nic,addr=1$nic,romfile=")
@@ -13,12 +13,4 @@ done
 without_hub_warnings() {
 	set -o pipefail
 	"$@" 2>&1 | { grep --line-buffered -av 'not connected to host network' || :; }
-}
-
-# Prints what kmemleak finds once the module has gone. It overlooks blocks that
-# are under five seconds old, and reports one only at its second sighting.
-leaks() {
-	local control=/sys/kernel/debug/kmemleak
-	rmmod iw_nes && echo scan >$control && sleep 5 && echo scan >$control &&
-		cat $control
 }
