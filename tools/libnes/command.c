@@ -66,6 +66,21 @@ static int make_call(struct ibv_context *context, struct call *call)
 	return ioctl(context->cmd_fd, RDMA_VERBS_IOCTL, call) ? errno : 0;
 }
 
+/*
+ * Not by the write command: later kernels mistake one of the attributes that wrap
+ * it for this method's list of descriptors. libibverbs opens the event file.
+ */
+int nes_get_context(struct ibv_context *context)
+{
+	struct call call;
+
+	start_call(&call, UVERBS_OBJECT_DEVICE, UVERBS_METHOD_GET_CONTEXT);
+	add_output(&call, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS,
+		   &context->num_comp_vectors,
+		   sizeof(context->num_comp_vectors));
+	return make_call(context, &call);
+}
+
 int nes_command(struct ibv_context *context, const struct nes_command *command)
 {
 	struct call call;

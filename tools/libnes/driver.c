@@ -44,9 +44,6 @@ static void *const nes_ops[SLOT_COUNT] = {
 static int start_context(struct nes_context *context)
 {
 	struct ibv_context *ibcontext = &context->verbs.context;
-	struct ib_uverbs_get_context_resp resp;
-	struct ib_uverbs_get_context req = {};
-	int err;
 
 	/* The library's version number does not fix its layout, so look. */
 	verbs_set_ops(&context->verbs, nes_ops);
@@ -59,13 +56,7 @@ static int start_context(struct nes_context *context)
 		return ENOEXEC;
 	}
 
-	err = COMMAND(ibcontext, IB_USER_VERBS_CMD_GET_CONTEXT, &req,
-		      sizeof(req), &resp, sizeof(resp));
-	if (err)
-		return err;
-	ibcontext->async_fd = resp.async_fd;
-	ibcontext->num_comp_vectors = resp.num_comp_vectors;
-	return 0;
+	return nes_get_context(ibcontext);
 }
 
 static struct verbs_context *nes_alloc_context(struct ibv_device *device,

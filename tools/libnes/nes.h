@@ -121,6 +121,7 @@ struct nes_command {
 #define COMMAND(context, ...) \
 	nes_command(context, &(struct nes_command){ .number = __VA_ARGS__ })
 
+int nes_get_context(struct ibv_context *context);
 int nes_command(struct ibv_context *context, const struct nes_command *command);
 int nes_destroy(struct ibv_context *context, uint32_t command, uint32_t handle);
 int nes_qp_method(struct ibv_qp *qp, uint16_t method, uint16_t attr,
