@@ -23,3 +23,13 @@ as_root() {
 		"$@"
 	fi
 }
+
+# This machine's proxies and the like, for the apt in another root
+apt_settings() {
+	apt-config dump | grep -iE '^Acquire::(https?::|Check-|Retries)' || echo 'Acquire "";'
+}
+
+# /dev/kvm can exist, and open, on a machine that cannot run a guest.
+kvm_works() {
+	[[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo
+}
