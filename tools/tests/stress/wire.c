@@ -2,6 +2,7 @@
 /* Frames that are cut short, nested deeply, or lie about their offloads */
 #include <net/ethernet.h>
 #include <netinet/in.h>
+#include <sys/uio.h>
 
 #include "scenario.h"
 
@@ -171,6 +172,25 @@ SCENARIO(bursts_are_cut_into_frames)
 		expect_segments(wire.all, &burst, mss);
 	}
 	expect_empty(wire.all->rcq);
+}
+
+/* One write must not make the kernel build frames by the thousand. */
+SCENARIO(burst_of_crumbs_is_dropped_whole)
+{
+	struct wire wire = open_wire();
+	struct virtio_net_hdr offloads = {
+		.gso_type = VIRTIO_NET_HDR_GSO_TCPV4,
+		.gso_size = 8,
+	};
+	struct frame half = write_burst(wire.tap, 9000, 8, true);
+	struct iovec twice[] = { { &offloads, sizeof(offloads) },
+				 { half.data, half.len },
+				 { half.data, half.len } };
+
+	EQUAL(qp_counter(wire.all->qp, RX_ALL), 9000 / 8);
+	CHECK(writev(wire.tap, twice, 3) > 0);
+	EQUAL(qp_counter(wire.all->qp, RX_ALL), 9000 / 8 + 1);
+	EQUAL(qp_counter(wire.all->qp, "rx_malformed"), 1);
 }
 
 static struct virtio_net_hdr any_offloads(size_t transport, size_t len)

@@ -29,4 +29,7 @@
  */
 #define NES_MAX_WIDTH 2048
 
+/* For each GSO or GRO packet. A tap's user chooses the segments' size. */
+#define NES_MAX_SEGMENTS 2048
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/netdevice.h>
 
+#include "caps.h"
 #include "frame.h"
 
 /* Gather the headers, and put back the tag that the NIC or the stack took out. */
@@ -78,6 +79,10 @@ struct sk_buff *nes_frame_finish(const struct nes_frame *frame)
 {
 	struct sk_buff *list, *skb, *next;
 	int err;
+
+	if (skb_is_gso(frame->skb) &&
+	    frame->len / NES_MAX_SEGMENTS >= skb_shinfo(frame->skb)->gso_size)
+		return ERR_PTR(-EMSGSIZE);
 
 	list = skb_clone(frame->skb, GFP_ATOMIC | __GFP_NOWARN);
 	if (!list)
