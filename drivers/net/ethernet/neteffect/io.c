@@ -114,7 +114,7 @@ void ne020_ring_free(struct ne020 *ne, struct ne020_ring *ring)
 /* Cut the function off from memory, without relying on its firmware. */
 void ne020_halt(struct ne020 *ne)
 {
-	ne020_write(ne, NE020_IRQ_MASK, NE020_IRQ_OFF);
+	ne020_irq_mask(ne);
 	pci_clear_master(ne->pdev);
 	/* The answer cannot overtake the writes that the card had begun. */
 	ne020_read(ne, NE020_RESET);

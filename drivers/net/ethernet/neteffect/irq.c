@@ -124,6 +124,26 @@ static bool ne020_irq_claim(struct ne020 *ne, u32 *status)
 	return causes;
 }
 
+static void ne020_irq_unmask(struct ne020 *ne)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&ne->chip->reg_lock, flags);
+	ne020_write(ne, NE020_IRQ_MASK, ne->irq_mask);
+	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
+}
+
+/* For good: not even a handler that is running now turns it on again. */
+void ne020_irq_mask(struct ne020 *ne)
+{
+	unsigned long flags;
+
+	spin_lock_irqsave(&ne->chip->reg_lock, flags);
+	ne->irq_mask = NE020_IRQ_OFF;
+	ne020_write(ne, NE020_IRQ_MASK, NE020_IRQ_OFF);
+	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
+}
+
 static irqreturn_t ne020_irq(int irq, void *data)
 {
 	struct ne020 *ne = data;
@@ -151,8 +171,7 @@ static irqreturn_t ne020_irq(int irq, void *data)
 		ne020_hostif_irq(ne);
 
 	/* If a cause remains, this interrupts again. */
-	if (!ne020_dead(ne))
-		ne020_write(ne, NE020_IRQ_MASK, READ_ONCE(ne->irq_mask));
+	ne020_irq_unmask(ne);
 	return IRQ_HANDLED;
 }
 
@@ -183,15 +202,12 @@ int ne020_irq_start(struct ne020 *ne)
 	err = pci_request_irq(ne->pdev, 0, ne020_irq, NULL, ne, "ne020@%s",
 			      pci_name(ne->pdev));
 	if (!err)
-		ne020_write(ne, NE020_IRQ_MASK, ne->irq_mask);
+		ne020_irq_unmask(ne);
 	return err;
 }
 
 void ne020_irq_stop(struct ne020 *ne)
 {
-	/* A handler that is running may yet turn the interrupt on again. */
-	WRITE_ONCE(ne->irq_mask, NE020_IRQ_OFF);
-	synchronize_irq(pci_irq_vector(ne->pdev, 0));
-	ne020_write(ne, NE020_IRQ_MASK, NE020_IRQ_OFF);
+	ne020_irq_mask(ne);
 	pci_free_irq(ne->pdev, 0, ne);
 }

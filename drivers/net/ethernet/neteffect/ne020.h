@@ -213,6 +213,7 @@ struct ne020 {
 	struct ne020_ima_state ima;
 
 	u32 irq_causes;
+	/* Guarded by chip->reg_lock once the handler is there */
 	u32 irq_mask;
 	u32 hostif_causes;
 	u32 critical_errors;
@@ -312,6 +313,7 @@ int ne020_command_run(struct ne020 *ne, unsigned int count);
 
 /* irq.c */
 int ne020_irq_start(struct ne020 *ne);
+void ne020_irq_mask(struct ne020 *ne);
 void ne020_irq_stop(struct ne020 *ne);
 
 /* queue.c */
