@@ -37,7 +37,9 @@ void ne020_xmodify(struct ne020 *ne, u32 index, u32 clear, u32 set)
 
 	spin_lock_irqsave(&ne->chip->reg_lock, flags);
 	value = readl(ne020_select(ne, index));
-	if (!PCI_POSSIBLE_ERROR(value))
+	/* A register may hold all ones. RESET does so only if the card is gone. */
+	if (!PCI_POSSIBLE_ERROR(value) ||
+	    !PCI_POSSIBLE_ERROR(ne020_read(ne, NE020_RESET)))
 		writel((value & ~clear) | set, ne020_select(ne, index));
 	spin_unlock_irqrestore(&ne->chip->reg_lock, flags);
 }
