@@ -148,10 +148,7 @@ void ne020_ima_rx_stop(struct ne020 *ne)
 		napi_disable(&ima->receive[i].napi);
 		ne020_queue_destroy(&ima->receive[i]);
 	}
-
-	/* Frames that wait in the chip for these queues get a second to drain. */
-	ne020_stall_suspend(ne);
-	mod_delayed_work(system_wq, &ne->stall_work, HZ);
+	ne020_stall_drain(ne);
 }
 
 /* The group that has @address; or else a free one; or NULL */

@@ -82,6 +82,15 @@ static void ne020_link_update(struct ne020 *ne, bool changed)
 				      msecs_to_jiffies(NE020_SFP_POLL_MS));
 }
 
+/* Nobody refills a dead port's rings, and its frames would hold up the others. */
+static void ne020_link_abandon(struct ne020 *ne)
+{
+	ne020_link_report(ne, false);
+	ne020_filter_stop(ne);
+	ne020_ima_rx_stop(ne);
+	ne020_stall_drain(ne);
+}
+
 void ne020_link_work(struct work_struct *work)
 {
 	struct ne020 *ne = container_of(work, struct ne020, link_work.work);
@@ -89,7 +98,7 @@ void ne020_link_work(struct work_struct *work)
 
 	mutex_lock(&ne->chip->lock);
 	if (ne->up && ne020_dead(ne)) {
-		ne020_link_report(ne, false);
+		ne020_link_abandon(ne);
 	} else if (ne->up) {
 		for (i = 0; i < irqs; i++)
 			ne020_serdes_flapped(ne);

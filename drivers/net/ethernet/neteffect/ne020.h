@@ -325,6 +325,7 @@ void ne020_queue_credit(struct ne020_queue *queue);
 void ne020_queue_listen(struct ne020_queue *queue);
 void ne020_stall_suspend(struct ne020 *ne);
 void ne020_stall_resume(struct ne020 *ne);
+void ne020_stall_drain(struct ne020 *ne);
 void ne020_stall_work(struct work_struct *work);
 
 /* tx.c */

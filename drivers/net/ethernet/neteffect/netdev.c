@@ -119,7 +119,7 @@ static int ne020_set_mac_address(struct net_device *netdev, void *address)
 	struct ne020 *ne = netdev_priv(netdev);
 	int err = eth_mac_addr(netdev, address);
 
-	if (!err && ne->up)
+	if (!err && ne->up && !ne020_dead(ne))
 		ne020_filter_set_address(ne);
 	return err;
 }

@@ -167,6 +167,13 @@ void ne020_stall_resume(struct ne020 *ne)
 		ne020_xmodify(ne, NE020_X_WQ_CONFIG0, 0, NE020_WQ_STALL);
 }
 
+/* Give frames that wait for queues which are gone a second to be discarded. */
+void ne020_stall_drain(struct ne020 *ne)
+{
+	ne020_stall_suspend(ne);
+	mod_delayed_work(system_wq, &ne->stall_work, HZ);
+}
+
 void ne020_stall_work(struct work_struct *work)
 {
 	struct ne020 *ne = container_of(work, struct ne020, stall_work.work);
