@@ -137,7 +137,7 @@ void ne020_link_stop(struct ne020 *ne)
 	netif_carrier_off(ne->netdev);
 }
 
-/* A card that has left the bus, or lost power in a suspend, raises no interrupt. */
+/* A card that has left the bus, or has been reset, raises no interrupt. */
 void ne020_watch_work(struct work_struct *work)
 {
 	struct ne020 *ne = container_of(work, struct ne020, watch_work.work);

@@ -161,6 +161,26 @@ static void ne020_shutdown(struct pci_dev *pdev)
 	flush_delayed_work(&ne->stall_work);
 }
 
+/*
+ * The card's queues do not survive sleep, and after hibernation it has those of
+ * the kernel that loaded the image. That kernel comes here too, so in both the
+ * function is cut off from memory, and the PCI core leaves it so on waking.
+ */
+static int ne020_suspend(struct device *dev)
+{
+	struct ne020 *ne = dev_get_drvdata(dev);
+
+	cancel_delayed_work_sync(&ne->watch_work);
+	ne020_fail(ne, "the system is going to sleep");
+	synchronize_irq(pci_irq_vector(ne->pdev, 0));
+	flush_work(&ne->restart_work);
+	flush_delayed_work(&ne->link_work);
+	flush_delayed_work(&ne->stall_work);
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(ne020_pm_ops, ne020_suspend, NULL);
+
 static const struct pci_device_id ne020_ids[] = {
 	{ PCI_DEVICE(PCI_VENDOR_ID_NE020, 0x0100) },
 	{ PCI_DEVICE(PCI_VENDOR_ID_NE020, 0x0110) },
@@ -174,6 +194,7 @@ static struct pci_driver ne020_driver = {
 	.probe = ne020_probe,
 	.remove = ne020_remove,
 	.shutdown = ne020_shutdown,
+	.driver.pm = pm_sleep_ptr(&ne020_pm_ops),
 };
 module_pci_driver(ne020_driver);
 
