@@ -125,6 +125,48 @@ TEST(card_gives_one_copy_when_promiscuous)
 	expect_empty(to->rcq);
 }
 
+/* After one more poll, the interface's frames wait in its ring. */
+static void hold_ring(struct ep *from, struct ep *to)
+{
+	static const char defer[] =
+		"cd /sys/class/net/%s && echo %d >napi_defer_hard_irqs && echo %d000000000 >gro_flush_timeout";
+
+	sh(defer, interface_of(rx_dev), 1, 20);
+	cross(from, to, raw_frame(group(1), 64, 0));
+	sh(defer, interface_of(rx_dev), 0, 0);
+}
+
+static void send_three_to_the_ring(struct ep *from)
+{
+	uint64_t received = model_count("card1.qp16.received");
+
+	for (int i = 0; i < 3; i++)
+		send_frame(from, raw_frame(group(0), 64, i));
+	AWAIT(model_count("card1.qp16.received") >= received + 3);
+}
+
+TEST(card_gives_one_copy_while_a_group_moves)
+{
+	struct ep *mover = ep_open(rx_dev), *from = ep_open(tx_dev), *to;
+
+	for (int i = 0; i < 3; i++)
+		ep_open(rx_dev);
+	to = listener(group(0));
+	EQUAL(attach(to->qp, group(1)), 0);
+	expect_shown(to, "ima_groups 0 ");
+	sh("ip link set %s allmulticast on", interface_of(rx_dev));
+
+	for (int leaving = 0; leaving < 2; leaving++) {
+		hold_ring(from, to);
+		send_three_to_the_ring(from);
+		EQUAL((leaving ? detach : attach)(mover->qp, group(0)), 0);
+		for (int i = 0; i < 3; i++)
+			expect_frame(to, raw_frame(group(0), 64, i));
+		cross(from, to, raw_frame(group(1), 64, 9));
+	}
+	sh("ip link set %s allmulticast off", interface_of(rx_dev));
+}
+
 /* More frames than a receive ring of the card holds */
 TEST(card_is_not_stalled_by_a_qp_with_no_buffers)
 {

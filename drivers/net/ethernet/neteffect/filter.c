@@ -72,6 +72,20 @@ static void ne020_filter_all_multicast(struct ne020 *ne, bool on)
 	if (on)
 		WRITE_ONCE(ne->overhears, true);
 	ne020_filter_enable(ne, NE020_X_ALL_MULTICAST, on);
+	WRITE_ONCE(ne->all_multicast, on);
+	if (ne->overhears && !on)
+		napi_schedule(&ne->queue.napi);
+}
+
+/* The poller has emptied the interface's ring. */
+void ne020_filter_drained(struct ne020 *ne)
+{
+	if (likely(READ_ONCE(ne->overhears) == READ_ONCE(ne->all_multicast)))
+		return;
+	spin_lock(&ne->chip->filter_lock);
+	if (!ne020_ring_ready(&ne->queue.cq))
+		WRITE_ONCE(ne->overhears, ne->all_multicast);
+	spin_unlock(&ne->chip->filter_lock);
 }
 
 /* Give up this interface's entries, except for the groups in @keep. */

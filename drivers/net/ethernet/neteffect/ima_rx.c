@@ -112,6 +112,30 @@ err_destroy:
 	return err;
 }
 
+static int ne020_group_divert(struct ne020 *ne, struct ne020_ima_group *group)
+{
+	int err;
+
+	if (group->diverted)
+		return 0;
+	ne020_rx_pause(ne);
+	err = ne020_filter_divert(ne, group->address,
+				  ne020_ima_rx_nic(ne, group->queue));
+	ne020_rx_resume(ne, group->address, false);
+	group->diverted = !err;
+	return err;
+}
+
+static void ne020_group_restore(struct ne020 *ne, struct ne020_ima_group *group)
+{
+	if (!group->diverted)
+		return;
+	ne020_rx_pause(ne);
+	ne020_filter_restore(ne, group->address);
+	ne020_rx_resume(ne, group->address, true);
+	group->diverted = false;
+}
+
 /* The interface has come up: serve the groups that were joined before. */
 int ne020_ima_rx_start(struct ne020 *ne)
 {
@@ -180,7 +204,7 @@ static int ne020_group_start(struct ne020 *ne, struct ne020_ima_group *group,
 	group->queue = queue;
 	if (ne->ima.receiving)
 		ne020_hash_steer(ne, group, NE020_IMA_GROUPS);
-	return ne020_filter_divert(ne, address, ne020_ima_rx_nic(ne, queue));
+	return ne020_group_divert(ne, group);
 }
 
 int ne020_ima_join(struct ne020_ima *ima, const u8 *mac, int queue)
@@ -211,6 +235,6 @@ void ne020_ima_leave(struct ne020_ima *ima, const u8 *mac)
 	mutex_lock(&ne->chip->lock);
 	group = ne020_group_find(ne, address);
 	if (!WARN_ON_ONCE(!group || !group->users) && !--group->users)
-		ne020_filter_restore(ne, address);
+		ne020_group_restore(ne, group);
 	mutex_unlock(&ne->chip->lock);
 }

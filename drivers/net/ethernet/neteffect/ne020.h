@@ -110,9 +110,18 @@ struct ne020_tx_slot {
 	u16 lengths[NE020_MAX_FRAGS];
 };
 
+/* Whether an IMA queue got the same frame as the interface's queue */
+enum ne020_copy {
+	/* Its group has not moved since, so the filter tells. */
+	NE020_COPY_UNKNOWN,
+	NE020_COPY_ONLY,
+	NE020_COPY_SECOND,
+};
+
 struct ne020_rx_slot {
 	struct sk_buff *skb;
 	dma_addr_t address;
+	enum ne020_copy copy;
 };
 
 enum ne020_queue_kind {
@@ -150,6 +159,8 @@ struct ne020_ima_group {
 	u64 address;
 	u32 users;
 	u8 queue;
+	/* The filter sends it to that queue, and not to the interface's. */
+	bool diverted;
 };
 
 /* Guarded by chip->lock */
@@ -219,7 +230,9 @@ struct ne020 {
 	u32 critical_errors;
 	u32 module_errors[NE020_CHIP_MODULES];
 
-	/* It has taken all multicast at some time since it came up. */
+	/* These two are written under chip->filter_lock. */
+	bool all_multicast;
+	/* Its ring may hold frames from a time when it took all multicast. */
 	bool overhears;
 
 	struct delayed_work link_work;
@@ -343,6 +356,8 @@ netdev_tx_t ne020_start_xmit(struct sk_buff *skb, struct net_device *netdev);
 int ne020_rx_fill(struct ne020_queue *queue);
 void ne020_rx_ring(struct ne020_queue *queue);
 void ne020_rx_free(struct ne020_queue *queue);
+void ne020_rx_pause(struct ne020 *ne);
+void ne020_rx_resume(struct ne020 *ne, u64 group, bool was_diverted);
 int ne020_poll(struct napi_struct *napi, int budget);
 
 /* filter.c */
@@ -353,6 +368,7 @@ void ne020_filter_set_address(struct ne020 *ne);
 void ne020_set_rx_mode(struct net_device *netdev);
 int ne020_filter_divert(struct ne020 *ne, u64 address, u8 nic);
 void ne020_filter_restore(struct ne020 *ne, u64 address);
+void ne020_filter_drained(struct ne020 *ne);
 bool ne020_filter_diverts(const struct ne020 *ne, const u8 *mac);
 
 /* netdev.c */

@@ -134,6 +134,15 @@ static inline bool ne020_ring_ready(const struct ne020_ring *ring)
 	return le32_to_cpu(READ_ONCE(*ne020_ring_flags(ring))) & NE020_VALID;
 }
 
+/* The last word of the entry @ahead places after the next */
+static inline u32 ne020_ring_peek(const struct ne020_ring *ring, u32 ahead)
+{
+	struct ne020_ring later = *ring;
+
+	later.index = (ring->index + ahead) % ring->length;
+	return le32_to_cpu(READ_ONCE(*ne020_ring_flags(&later)));
+}
+
 /* Take the card's next entry, if there is one. Only the copy is ever read. */
 static __always_inline bool ne020_ring_take(struct ne020_ring *ring, void *copy,
 					    size_t size)

@@ -39,6 +39,7 @@ static void ne020_rx_post(struct ne020_queue *queue,
 	struct ne020_rqe *rqe = ne020_ring_entry(&queue->rq);
 
 	queue->rx[queue->rq.index] = *slot;
+	queue->rx[queue->rq.index].copy = NE020_COPY_UNKNOWN;
 	rqe->lengths[0] = cpu_to_le16(queue->rx_size);
 	rqe->addresses[0] = cpu_to_le64(slot->address);
 	ne020_ring_advance(&queue->rq);
@@ -89,11 +90,15 @@ static bool ne020_rx_whole(const struct ne020_queue *queue, u32 flags)
 	       len <= queue->rx_size;
 }
 
+static struct ne020_rx_slot *ne020_rx_slot(struct ne020_queue *queue, u32 n)
+{
+	return &queue->rx[n % NE020_RING_LENGTH];
+}
+
 /* Returns the oldest buffer with its frame, or NULL if the frame is dropped. */
 static struct sk_buff *ne020_rx_take(struct ne020_queue *queue, u32 flags)
 {
-	struct ne020_rx_slot *oldest =
-		&queue->rx[queue->rx_done++ % NE020_RING_LENGTH];
+	struct ne020_rx_slot *oldest = ne020_rx_slot(queue, queue->rx_done++);
 	struct ne020_rx_slot full = *oldest, fresh;
 	struct ne020 *ne = queue->ne;
 
@@ -112,9 +117,18 @@ static struct sk_buff *ne020_rx_take(struct ne020_queue *queue, u32 flags)
 	return NULL;
 }
 
+static bool ne020_rx_duplicate(struct ne020 *ne, enum ne020_copy copy,
+			       const u8 *mac)
+{
+	if (unlikely(copy != NE020_COPY_UNKNOWN))
+		return copy == NE020_COPY_SECOND;
+	return READ_ONCE(ne->overhears) && ne020_filter_diverts(ne, mac);
+}
+
 static void ne020_rx_frame(struct ne020_queue *queue,
 			   const struct ne020_cqe *cqe)
 {
+	enum ne020_copy copy = ne020_rx_slot(queue, queue->rx_done)->copy;
 	u32 class = le16_to_cpu(cqe->type) & NE020_TYPE_CLASS;
 	u32 flags = le32_to_cpu(cqe->flags);
 	struct sk_buff *skb = ne020_rx_take(queue, flags);
@@ -122,8 +136,8 @@ static void ne020_rx_frame(struct ne020_queue *queue,
 
 	if (unlikely(!skb))
 		return;
-	if (queue->kind == NE020_HOST && READ_ONCE(ne->overhears) &&
-	    ne020_filter_diverts(ne, skb->data)) {
+	if (queue->kind == NE020_HOST &&
+	    ne020_rx_duplicate(ne, copy, skb->data)) {
 		ne020_count(ne, NE020_RX_DUPLICATE, 1);
 		napi_consume_skb(skb, 1);
 		return;
@@ -181,8 +195,66 @@ int ne020_poll(struct napi_struct *napi, int budget)
 	ne020_queue_credit(queue);
 	ne020_rx_ring(queue);
 	idle = received < budget && left;
+	if (idle && queue->kind == NE020_HOST)
+		ne020_filter_drained(queue->ne);
 	/* Arming a queue that is not empty raises its event at once. */
 	if (idle && napi_complete_done(napi, received))
 		ne020_cq_doorbell(queue->ne, queue->number, 0, true);
 	return idle ? received : budget;
+}
+
+/* Settle @copy for those of @group's frames that now wait in the ring. */
+static void ne020_rx_label(struct ne020_queue *queue, u64 group,
+			   enum ne020_copy copy)
+{
+	struct device *dev = &queue->ne->pdev->dev;
+	u32 frames = 0, i;
+
+	for (i = 0; i < queue->cq.length && frames < NE020_RING_DEPTH; i++) {
+		u32 flags = ne020_ring_peek(&queue->cq, i);
+		struct ne020_rx_slot *slot;
+
+		if (!(flags & NE020_VALID))
+			break;
+		if (flags & NE020_CQE_SEND)
+			continue;
+		/* The card writes the frame before its completion. */
+		dma_rmb();
+		slot = ne020_rx_slot(queue, queue->rx_done + frames++);
+		dma_sync_single_for_cpu(dev, slot->address, ETH_ALEN,
+					DMA_FROM_DEVICE);
+		if (slot->copy == NE020_COPY_UNKNOWN &&
+		    ether_addr_to_u64(slot->skb->data) == group)
+			slot->copy = copy;
+		dma_sync_single_for_device(dev, slot->address, ETH_ALEN,
+					   DMA_FROM_DEVICE);
+	}
+}
+
+/*
+ * A group moves to or from an IMA queue between these two calls, under
+ * chip->lock. Its frames that came before are judged by where it was then.
+ */
+void ne020_rx_pause(struct ne020 *ne)
+{
+	if (ne->up)
+		napi_disable(&ne->queue.napi);
+}
+
+void ne020_rx_resume(struct ne020 *ne, u64 group, bool was_diverted)
+{
+	bool second = was_diverted && READ_ONCE(ne->overhears);
+
+	if (!ne->up)
+		return;
+	/* The answer comes after the filter write, and after earlier completions. */
+	ne020_read(ne, NE020_RESET);
+	ne020_rx_label(&ne->queue, group,
+		       second ? NE020_COPY_SECOND : NE020_COPY_ONLY);
+
+	napi_enable(&ne->queue.napi);
+	/* Its one event may have come meanwhile. */
+	local_bh_disable();
+	napi_schedule(&ne->queue.napi);
+	local_bh_enable();
 }
