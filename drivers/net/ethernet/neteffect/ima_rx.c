@@ -136,22 +136,32 @@ static void ne020_group_restore(struct ne020 *ne, struct ne020_ima_group *group)
 	group->diverted = false;
 }
 
-/* The interface has come up: serve the groups that were joined before. */
-int ne020_ima_rx_start(struct ne020 *ne)
+/*
+ * The interface has come up: serve the groups that were joined before. If there
+ * is no memory for their queues, its own queue serves them until the next time.
+ */
+void ne020_ima_rx_start(struct ne020 *ne)
 {
-	int i, err;
+	int i, err = 0;
 
 	lockdep_assert_held(&ne->chip->lock);
 
 	for (i = 0; i < NE020_IMA_GROUPS; i++) {
-		if (!ne->ima.groups[i].users)
+		struct ne020_ima_group *group = &ne->ima.groups[i];
+
+		if (!group->users)
 			continue;
-		err = ne020_ima_rx_create(ne);
-		if (err)
-			return err;
-		ne020_hash_steer(ne, &ne->ima.groups[i], i);
+		err = err ?: ne020_ima_rx_create(ne);
+		if (err) {
+			ne020_group_restore(ne, group);
+		} else {
+			ne020_hash_steer(ne, group, i);
+			ne020_group_divert(ne, group);
+		}
 	}
-	return 0;
+	if (err)
+		netdev_warn(ne->netdev, "no IMA receive queues: %pe\n",
+			    ERR_PTR(err));
 }
 
 void ne020_ima_rx_stop(struct ne020 *ne)

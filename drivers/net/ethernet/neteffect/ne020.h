@@ -406,7 +406,7 @@ static inline unsigned int ne020_ima_rx_nic(const struct ne020 *ne, int queue)
 }
 
 /* ima_rx.c */
-int ne020_ima_rx_start(struct ne020 *ne);
+void ne020_ima_rx_start(struct ne020 *ne);
 void ne020_ima_rx_stop(struct ne020 *ne);
 int ne020_ima_join(struct ne020_ima *ima, const u8 *mac, int queue);
 void ne020_ima_leave(struct ne020_ima *ima, const u8 *mac);

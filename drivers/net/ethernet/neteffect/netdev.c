@@ -39,10 +39,10 @@ static int ne020_up_locked(struct ne020 *ne)
 	ne->up = true;
 	ne020_filter_start(ne);
 	ne020_queue_listen(&ne->queue);
-	err = ne020_ima_rx_start(ne);
-	if (err) {
+	ne020_ima_rx_start(ne);
+	if (ne020_dead(ne)) {
 		ne020_down_locked(ne);
-		return err;
+		return -EIO;
 	}
 	ne020_link_start(ne);
 	netif_wake_queue(ne->netdev);
