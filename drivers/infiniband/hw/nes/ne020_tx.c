@@ -10,7 +10,7 @@
 #include "ne020_tx.h"
 #include "qp.h"
 
-/* A queue that takes this long over a frame is reset. */
+/* A queue that takes this long over a frame, or over a drain, is reset. */
 #define NES_NE020_STUCK_MS 2000
 
 struct nes_ne020_tx {
@@ -133,31 +133,35 @@ static u32 nes_ne020_push(struct nes_qp *qp)
 }
 
 /* Returns true once @target frames have finished, or the queue needs a reset. */
-static bool nes_ne020_wait_over(struct nes_ne020_tx *tx, u32 target)
+static bool nes_ne020_wait_over(struct nes_ne020_tx *tx, u32 target,
+				unsigned long deadline)
 {
 	bool done;
 
 	spin_lock_bh(&tx->qp->sq.lock);
 	nes_ne020_poll(tx);
 	done = (s32)(tx->finished - target) >= 0;
-	tx->resetting = !done && nes_ne020_stuck(tx);
+	tx->resetting = !done &&
+			(nes_ne020_stuck(tx) || time_after(jiffies, deadline));
 	done |= tx->resetting;
 	spin_unlock_bh(&tx->qp->sq.lock);
 	return done;
 }
 
-/* It waits for a window of frames at most, and for each until its deadline. */
+/* The caller cannot be interrupted, so progress does not put the deadline off. */
 static void nes_ne020_drain(struct nes_qp *qp)
 {
 	struct nes_ne020_tx *tx = qp->sq.engine_data;
 	struct ne020_sent sent = {};
+	unsigned long deadline;
 	u32 target;
 
 	mutex_lock(&tx->wait_lock);
+	deadline = jiffies + msecs_to_jiffies(NES_NE020_STUCK_MS);
 	spin_lock_bh(&qp->sq.lock);
 	target = tx->posted;
 	spin_unlock_bh(&qp->sq.lock);
-	while (!nes_ne020_wait_over(tx, target))
+	while (!nes_ne020_wait_over(tx, target, deadline))
 		usleep_range(100, 1000);
 
 	if (tx->resetting) {
