@@ -145,6 +145,7 @@ static struct ep *held_sender(void)
 
 TEST(card_completes_a_send_only_when_it_has_gone)
 {
+	uint64_t stalls = counter(tx_dev, "tx_stalls");
 	struct ep *to = listener(TEST_MAC), *from = held_sender();
 
 	expect_empty(from->scq);
@@ -153,6 +154,7 @@ TEST(card_completes_a_send_only_when_it_has_gone)
 		EQUAL(next_wc(from->scq).wr_id, i);
 		expect_frame(to, raw_frame(TEST_MAC, 64, 0));
 	}
+	EQUAL(counter(tx_dev, "tx_stalls"), stalls);
 }
 
 /* Once the call has returned, the card holds nothing and sends nothing. */

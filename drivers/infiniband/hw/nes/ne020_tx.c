@@ -24,6 +24,8 @@ struct nes_ne020_tx {
 	/* The rest is guarded by sq.lock. */
 	/* The queue is being reset, and is not to be touched. */
 	bool resetting;
+	/* The last frame offered has to be offered again. */
+	bool refused;
 	/* Running counts of frames given to the card, and of those it is done with */
 	u32 posted;
 	u32 finished;
@@ -73,7 +75,7 @@ static bool nes_ne020_stuck(const struct nes_ne020_tx *tx)
 	return tx->posted != tx->finished && time_after(jiffies, tx->deadline);
 }
 
-static int nes_ne020_queue(struct nes_qp *qp, const struct nes_send *send)
+static int nes_ne020_take(struct nes_qp *qp, const struct nes_send *send)
 {
 	struct nes_ne020_tx *tx = qp->sq.engine_data;
 	u32 in_card = tx->posted - tx->finished;
@@ -102,6 +104,18 @@ static int nes_ne020_queue(struct nes_qp *qp, const struct nes_send *send)
 	tx->direct |= (u64)direct << in_card;
 	tx->posted++;
 	return 0;
+}
+
+/* A frame stalls once, however often it is refused. */
+static int nes_ne020_queue(struct nes_qp *qp, const struct nes_send *send)
+{
+	struct nes_ne020_tx *tx = qp->sq.engine_data;
+	int err = nes_ne020_take(qp, send);
+
+	if (unlikely(err == -EAGAIN && !tx->refused))
+		qp->sq.counters[NES_TX_STALLS]++;
+	tx->refused = err == -EAGAIN;
+	return err;
 }
 
 static void nes_ne020_forget(struct nes_ne020_tx *tx)
@@ -189,6 +203,7 @@ static void nes_ne020_stop(struct nes_qp *qp)
 	nes_ne020_drain(qp);
 	spin_lock_bh(&qp->sq.lock);
 	nes_ne020_forget(tx);
+	tx->refused = false;
 	spin_unlock_bh(&qp->sq.lock);
 }
 

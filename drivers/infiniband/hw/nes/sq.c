@@ -190,7 +190,9 @@ static __always_inline void nes_sq_feed_plain(struct nes_qp *qp, u32 limit)
 static noinline void nes_sq_retry_later(struct nes_sq *sq, bool progress)
 {
 	if (progress || !sq->retry_ns) {
-		sq->counters[NES_TX_STALLS]++;
+		/* Other engines always have frames in flight, and count their own. */
+		if (sq->engine == &nes_netdev_engine)
+			sq->counters[NES_TX_STALLS]++;
 		sq->retry_ns = NES_RETRY_MIN_NS;
 	} else {
 		if (hrtimer_is_queued(&sq->retry))
