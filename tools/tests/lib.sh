@@ -104,5 +104,6 @@ run_in_guest() {
 		names+=$("$program" --list "${T-}") || fail "cannot run $program"
 	done
 	[[ $names ]] || return 0
-	"$top/tools/vm/run" -k "${KERNEL:-6.12}" -t 540 "$@" -- env T="${T-}" "$suite"
+	"$top/tools/vm/run" -k "${KERNEL:-6.12}" -t 900 --append rcupdate.rcu_expedited=1 "$@" \
+		-- env T="${T-}" "$suite"
 }
