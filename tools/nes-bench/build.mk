@@ -6,7 +6,7 @@ nes-bench.src = $(wildcard tools/nes-bench/*.c) $(common.src) \
 nes-bench.libs = $(common.libs) -lxdp -lbpf
 build-packages += libxdp-dev libbpf-dev
 bench-packages = ethtool jq util-linux
-test-packages += $(bench-packages)
+test-packages += $(bench-packages) strace
 
 # CASE is the user's text, as T is.
 override CASE := $(value CASE)

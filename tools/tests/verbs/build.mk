@@ -2,4 +2,4 @@
 test-programs += nes-test
 nes-test.src = $(wildcard tools/tests/verbs/*.c) $(harness.src)
 nes-test.libs = $(harness.libs)
-test-packages += strace udev ethtool
+test-packages += udev ethtool
