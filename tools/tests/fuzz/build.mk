@@ -3,7 +3,7 @@
 # The module's own files, built against Linux 6.12's headers into libFuzzer
 # programs. kernel.c stands in for what they call; all else is left unresolved.
 
-test-packages += clang libclang-rt-dev
+test-packages += clang libclang-rt-dev llvm
 
 kfuzzers = classify flow_spec gid rings
 kfuzz-module = classify checksum cq flow_spec frame gid mr qp_state rq sq stats
