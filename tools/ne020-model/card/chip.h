@@ -168,6 +168,7 @@ struct qp_counts {
 
 struct counts {
 	uint64_t violations, faults, commands, full_resets, msis, intx_claims;
+	uint64_t rearms;
 	uint64_t dma_reads, dma_read_bytes, dma_writes, dma_write_bytes;
 	struct qp_counts qp[FIRST_REASSEMBLY_QP];
 };

@@ -57,6 +57,7 @@ void card_print_counts(const struct card *card, FILE *out)
 	print(out, owner, "full_resets", counts->full_resets);
 	print(out, owner, "msis", counts->msis);
 	print(out, owner, "intx_claims", counts->intx_claims);
+	print(out, owner, "rearms", counts->rearms);
 	print(out, owner, "dma_reads", counts->dma_reads);
 	print(out, owner, "dma_read_bytes", counts->dma_read_bytes);
 	print(out, owner, "dma_writes", counts->dma_writes);

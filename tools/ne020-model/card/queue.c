@@ -116,6 +116,7 @@ void cq_doorbell(struct card *card, uint32_t value)
 			  value, returned, cq->used);
 	cq->used -= MIN(returned, cq->used);
 	cq->stopped = value & CQ_RESET;
+	card->counts.rearms += cq->armed && value & CQ_ARM;
 	cq->armed |= !!(value & CQ_ARM);
 	cq->armed_for_errors |= !!(value & CQ_ARM_SOLICITED);
 	if (cq->armed && cq->used && !cq->stopped)

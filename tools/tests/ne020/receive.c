@@ -136,6 +136,13 @@ static void hold_ring(struct ep *from, struct ep *to)
 	sh(defer, interface_of(rx_dev), 0, 0);
 }
 
+/* Leaving all-multicast mode makes the driver poll. */
+static void poll_ring(void)
+{
+	sh("for to in off on; do ip link set %s allmulticast $to; done",
+	   interface_of(rx_dev));
+}
+
 static void send_three_to_the_ring(struct ep *from)
 {
 	uint64_t received = model_count("card1.qp16.received");
@@ -160,11 +167,28 @@ TEST(card_gives_one_copy_while_a_group_moves)
 		hold_ring(from, to);
 		send_three_to_the_ring(from);
 		EQUAL((leaving ? detach : attach)(mover->qp, group(0)), 0);
+		poll_ring();
 		for (int i = 0; i < 3; i++)
 			expect_frame(to, raw_frame(group(0), 64, i));
 		cross(from, to, raw_frame(group(1), 64, 9));
 	}
 	sh("ip link set %s allmulticast off", interface_of(rx_dev));
+}
+
+/* Each arming could add an entry to an event queue that holds eight. */
+TEST(card_is_armed_once_for_each_event)
+{
+	struct ep *to = listener(group(1)), *from = ep_open(tx_dev);
+	uint64_t rearms = model_count("card1.rearms");
+
+	for (int i = 0; i < 3; i++) {
+		EQUAL(attach(to->qp, group(0)), 0);
+		poll_ring();
+		EQUAL(detach(to->qp, group(0)), 0);
+	}
+	sh("ip link set %s allmulticast off", interface_of(rx_dev));
+	cross(from, to, raw_frame(group(1), 64, 0));
+	EQUAL(model_count("card1.rearms"), rearms);
 }
 
 /* More frames than a receive ring of the card holds */

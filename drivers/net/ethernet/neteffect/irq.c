@@ -8,6 +8,13 @@
 #define NE020_CRITICAL_LIMIT 12
 #define NE020_MODULE_LIMIT 100
 
+static void ne020_queue_event(struct ne020_queue *queue)
+{
+	/* Fully ordered: a poller that is running now must run again, or see this. */
+	atomic_xchg(&queue->armed, 0);
+	napi_schedule(&queue->napi);
+}
+
 /* The card only ever picks among our own queues. */
 static void ne020_cq_event(struct ne020 *ne, u32 cq)
 {
@@ -18,12 +25,12 @@ static void ne020_cq_event(struct ne020 *ne, u32 cq)
 		return;
 	}
 	if (cq == READ_ONCE(ne->queue.number)) {
-		napi_schedule(&ne->queue.napi);
+		ne020_queue_event(&ne->queue);
 		return;
 	}
 	for (i = 0; i < ne->ima.count; i++)
 		if (cq == READ_ONCE(ne->ima.receive[i].number))
-			napi_schedule(&ne->ima.receive[i].napi);
+			ne020_queue_event(&ne->ima.receive[i]);
 }
 
 static void ne020_drain_ceq(struct ne020 *ne, struct ne020_ring *ceq)

@@ -5,7 +5,7 @@
  * No data sheet is public. The register sequences, and the values that have no
  * name here, are those that the vendor's driver was seen to use.
  *
- * Lock order: RTNL, chip->lock, chip->filter_lock, chip->reg_lock.
+ * Lock order: RTNL, chip->lock, queue->lock, chip->filter_lock, chip->reg_lock.
  */
 #ifndef NE020_H
 #define NE020_H
@@ -139,6 +139,10 @@ struct ne020_queue {
 	struct ne020_ring context, sq, rq, cq;
 	/* Completions taken, and not yet given back */
 	u32 credits;
+	/* The card owes it an event. */
+	atomic_t armed;
+	/* Held while the poller takes completions */
+	spinlock_t lock;
 
 	struct ne020_tx_slot *tx;
 	/* The start of each of the interface's frames is sent from here. */
@@ -335,6 +339,7 @@ int ne020_queue_create(struct ne020 *ne, struct ne020_queue *queue, u8 number,
 void ne020_queue_reset(struct ne020_queue *queue, struct ne020_sent *sent);
 void ne020_queue_destroy(struct ne020_queue *queue);
 void ne020_queue_credit(struct ne020_queue *queue);
+void ne020_queue_arm(struct ne020_queue *queue);
 void ne020_queue_listen(struct ne020_queue *queue);
 void ne020_stall_suspend(struct ne020 *ne);
 void ne020_stall_resume(struct ne020 *ne);
@@ -356,8 +361,9 @@ netdev_tx_t ne020_start_xmit(struct sk_buff *skb, struct net_device *netdev);
 int ne020_rx_fill(struct ne020_queue *queue);
 void ne020_rx_ring(struct ne020_queue *queue);
 void ne020_rx_free(struct ne020_queue *queue);
-void ne020_rx_pause(struct ne020 *ne);
-void ne020_rx_resume(struct ne020 *ne, u64 group, bool was_diverted);
+void ne020_rx_pause(struct ne020 *ne) __acquires(&ne->queue.lock);
+void ne020_rx_resume(struct ne020 *ne, u64 group, bool was_diverted)
+	__releases(&ne->queue.lock);
 int ne020_poll(struct napi_struct *napi, int budget);
 
 /* filter.c */

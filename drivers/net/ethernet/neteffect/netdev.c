@@ -136,6 +136,13 @@ static const struct net_device_ops ne020_netdev_ops = {
 	.ndo_get_stats64 = ne020_get_stats64,
 };
 
+static void ne020_poller_init(struct net_device *netdev,
+			      struct ne020_queue *queue)
+{
+	spin_lock_init(&queue->lock);
+	netif_napi_add(netdev, &queue->napi, ne020_poll);
+}
+
 void ne020_netdev_init(struct ne020 *ne)
 {
 	struct net_device *netdev = ne->netdev;
@@ -164,8 +171,8 @@ void ne020_netdev_init(struct ne020 *ne)
 	netdev->features = netdev->hw_features | NETIF_F_HW_VLAN_CTAG_RX |
 			   NETIF_F_HIGHDMA;
 
-	netif_napi_add(netdev, &ne->queue.napi, ne020_poll);
+	ne020_poller_init(netdev, &ne->queue);
 	for (i = 0; i < NE020_IMA_QUEUES; i++)
-		netif_napi_add(netdev, &ne->ima.receive[i].napi, ne020_poll);
+		ne020_poller_init(netdev, &ne->ima.receive[i]);
 	netif_carrier_off(netdev);
 }

@@ -143,11 +143,19 @@ void ne020_queue_credit(struct ne020_queue *queue)
 	queue->credits = 0;
 }
 
+/* Each arming can add an event, and nothing keeps the event queue from wrapping. */
+void ne020_queue_arm(struct ne020_queue *queue)
+{
+	if (!atomic_xchg(&queue->armed, 1))
+		ne020_cq_doorbell(queue->ne, queue->number, 0, true);
+}
+
 /* NAPI comes first, or the one event that arming allows could be lost. */
 void ne020_queue_listen(struct ne020_queue *queue)
 {
+	atomic_set(&queue->armed, 0);
 	napi_enable(&queue->napi);
-	ne020_cq_doorbell(queue->ne, queue->number, 0, true);
+	ne020_queue_arm(queue);
 }
 
 /*

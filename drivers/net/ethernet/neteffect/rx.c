@@ -174,6 +174,7 @@ int ne020_poll(struct napi_struct *napi, int budget)
 	if (!budget)
 		return 0;
 
+	spin_lock(&queue->lock);
 	while (received < budget && left && !ne020_dead(queue->ne) &&
 	       ne020_ring_take(&queue->cq, &cqe, sizeof(cqe))) {
 		u32 flags = le32_to_cpu(cqe.flags);
@@ -187,6 +188,7 @@ int ne020_poll(struct napi_struct *napi, int budget)
 		queue->credits++;
 		left--;
 	}
+	spin_unlock(&queue->lock);
 	if (bytes)
 		ne020_tx_wake(queue, sent.frames + sent.dropped, bytes);
 	if (queue->kind != NE020_HOST)
@@ -199,7 +201,7 @@ int ne020_poll(struct napi_struct *napi, int budget)
 		ne020_filter_drained(queue->ne);
 	/* Arming a queue that is not empty raises its event at once. */
 	if (idle && napi_complete_done(napi, received))
-		ne020_cq_doorbell(queue->ne, queue->number, 0, true);
+		ne020_queue_arm(queue);
 	return idle ? received : budget;
 }
 
@@ -234,27 +236,23 @@ static void ne020_rx_label(struct ne020_queue *queue, u64 group,
 /*
  * A group moves to or from an IMA queue between these two calls, under
  * chip->lock. Its frames that came before are judged by where it was then.
+ * The caller must not be scheduled away meanwhile: the ring would run empty.
  */
-void ne020_rx_pause(struct ne020 *ne)
+void ne020_rx_pause(struct ne020 *ne) __acquires(&ne->queue.lock)
 {
-	if (ne->up)
-		napi_disable(&ne->queue.napi);
+	spin_lock_bh(&ne->queue.lock);
 }
 
 void ne020_rx_resume(struct ne020 *ne, u64 group, bool was_diverted)
+	__releases(&ne->queue.lock)
 {
 	bool second = was_diverted && READ_ONCE(ne->overhears);
 
-	if (!ne->up)
-		return;
-	/* The answer comes after the filter write, and after earlier completions. */
-	ne020_read(ne, NE020_RESET);
-	ne020_rx_label(&ne->queue, group,
-		       second ? NE020_COPY_SECOND : NE020_COPY_ONLY);
-
-	napi_enable(&ne->queue.napi);
-	/* Its one event may have come meanwhile. */
-	local_bh_disable();
-	napi_schedule(&ne->queue.napi);
-	local_bh_enable();
+	if (ne->up) {
+		/* This returns after the filter write, and earlier completions. */
+		ne020_read(ne, NE020_RESET);
+		ne020_rx_label(&ne->queue, group,
+			       second ? NE020_COPY_SECOND : NE020_COPY_ONLY);
+	}
+	spin_unlock_bh(&ne->queue.lock);
 }
