@@ -106,3 +106,28 @@ TEST(solicited_only_counts_errors_alone)
 	arm(false);
 	EQUAL(events(), 1);
 }
+
+TEST(solicited_only_finds_an_error_that_a_destroyed_qp_followed)
+{
+	struct ibv_qp_init_attr init = { .cap = { 4, 0, 1, 1, 0 },
+					 .qp_type = IBV_QPT_RAW_PACKET };
+	struct ibv_sge sge;
+	struct ibv_qp *other;
+
+	open_both();
+	complete(200);
+	init.send_cq = to->rcq;
+	init.recv_cq = to->rcq;
+	other = ibv_create_qp(to->pd, &init);
+	CHECK(other);
+	memcpy(to->out, raw_frame("02:00:00:00:00:77", 64, 0).data, 64);
+	sge = ep_sge(to, to->out, 64);
+	for (int i = 0; i < 3; i++)
+		EQUAL(post_send(other, i, &sge, 1, IBV_SEND_SIGNALED), 0);
+	EQUAL(ibv_destroy_qp(other), 0);
+
+	arm(true);
+	EQUAL(events(), 1);
+	EQUAL(next_wc(to->rcq).status, IBV_WC_LOC_LEN_ERR);
+	expect_empty(to->rcq);
+}

@@ -19,10 +19,8 @@ void nes_cq_notify(struct nes_cq *cq, u8 status)
 {
 	lockdep_assert_held(&cq->lock);
 
-	if (status != IB_WC_SUCCESS) {
+	if (status != IB_WC_SUCCESS)
 		cq->new_error = true;
-		cq->after_error = cq->ring.index;
-	}
 	if (cq->armed & IB_CQ_NEXT_COMP ||
 	    (cq->armed && status != IB_WC_SUCCESS))
 		nes_cq_announce(cq);
@@ -46,26 +44,47 @@ void nes_cq_overrun(struct nes_cq *cq)
 		nes_cq_announce(cq);
 }
 
-/* Is a completion that came after the last event still unpolled? */
-static bool nes_cq_has_news(const struct nes_cq *cq)
+/*
+ * Is an error among the @count entries before @end? Its place is not enough to
+ * tell: user space moves entries towards @end when it strikes out a QP's.
+ */
+static bool nes_cq_holds_error(const struct nes_cq *cq, u32 end, u32 count)
 {
-	u32 unread = nes_ring_unread(&cq->ring);
+	for (; count; count--) {
+		struct nes_cqe *cqe = nes_ring_entry(&cq->ring, end - count);
 
-	if (cq->armed & IB_CQ_NEXT_COMP)
-		return unread && cq->ring.index != cq->announced;
-	return cq->new_error && cq->ring.index - cq->after_error < unread;
+		if (READ_ONCE(cqe->status) != IB_WC_SUCCESS)
+			return true;
+	}
+	return false;
 }
 
-/* Programs arm and then sleep without polling again, as mlx5 lets them. */
+/*
+ * Programs arm and then sleep without polling again, as mlx5 lets them. So a
+ * completion that came after the last event, and is unpolled, raises one now.
+ */
 int nes_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	struct nes_cq *cq = to_nes_cq(ibcq);
+	u32 end, unread;
+	bool search;
 
 	spin_lock_bh(&cq->lock);
+	end = cq->ring.index;
+	unread = min(nes_ring_unread(&cq->ring), cq->ring.depth);
 	cq->armed |= flags & IB_CQ_SOLICITED_MASK;
-	if (nes_cq_has_news(cq))
+	if (cq->armed & IB_CQ_NEXT_COMP && unread && end != cq->announced)
 		nes_cq_announce(cq);
+	search = cq->armed && cq->new_error;
 	spin_unlock_bh(&cq->lock);
+
+	/* The search can be long, so it holds no lock. */
+	if (search && nes_cq_holds_error(cq, end, unread)) {
+		spin_lock_bh(&cq->lock);
+		if (cq->armed && cq->new_error)
+			nes_cq_announce(cq);
+		spin_unlock_bh(&cq->lock);
+	}
 	return 0;
 }
 

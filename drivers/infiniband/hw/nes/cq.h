@@ -17,9 +17,8 @@ struct nes_cq {
 	struct nes_ring ring;
 	/* IB_CQ_SOLICITED, IB_CQ_NEXT_COMP, both, or 0 */
 	u8 armed;
-	/* The producer index at the last event, and after the last error */
+	/* The producer index at the last event, and whether an error came since */
 	u32 announced;
-	u32 after_error;
 	bool new_error;
 };
 
