@@ -211,6 +211,28 @@ TEST(nic_stopped_queue_holds_up_a_vlan_too)
 	sh("ip link del va && ip link del vb && tc qdisc del dev %s root", tx);
 }
 
+TEST(veth_backlog_below_a_vlan_holds_up_only_its_senders)
+{
+	struct ep *hog, *other;
+	const char *vlan;
+
+	private_pair();
+	sh("ip link add link t0 name t0v up type vlan id 7");
+	sh("tc qdisc add dev t0 root netem delay 250s");
+	vlan = add_link("t0v");
+	hog = ep_open(vlan, .depth = 256, .slot = 64);
+	other = ep_open(vlan);
+
+	post_chain(hog, 256, 256);
+	AWAIT(counter(vlan, "tx_stalls"));
+	send_frame(other, raw_frame(TEST_MAC, 64, 0));
+	expect_empty(hog->scq);
+	CHECK(counter(vlan, "tx_frames") <= 2 * 32 + 1);
+
+	sh("tc qdisc del dev t0 root");
+	EQUAL(next_wc(hog->scq).wr_id, 255);
+}
+
 TEST(inline_sends)
 {
 	struct ep *to = listener(TEST_MAC),

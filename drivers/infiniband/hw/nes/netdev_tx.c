@@ -8,11 +8,11 @@
  */
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
-#include <net/sch_generic.h>
 
 #include "checksum.h"
 #include "device.h"
 #include "netdev_rx.h"
+#include "netdev_vlan.h"
 #include "qp.h"
 #include "receive.h"
 
@@ -124,24 +124,6 @@ static u32 nes_netdev_discard(struct nes_netdev_tx *tx)
 	return i;
 }
 
-/* A VLAN's own queue never stops: its frames would overflow the NIC's qdisc. */
-static noinline bool nes_vlan_stalled(const struct net_device *vlan)
-{
-	const struct net_device *real = vlan_dev_real_dev(vlan);
-	unsigned int i;
-
-	for (i = 0; i < READ_ONCE(real->real_num_tx_queues); i++) {
-		struct netdev_queue *txq = netdev_get_tx_queue(real, i);
-		struct Qdisc *qdisc = rcu_dereference(txq->qdisc);
-
-		if (netif_xmit_stopped(txq) ||
-		    (!qdisc_is_empty(qdisc) &&
-		     qdisc_qlen_sum(qdisc) >= NES_SEND_WINDOW))
-			return true;
-	}
-	return false;
-}
-
 u32 nes_netdev_push(struct nes_qp *qp)
 {
 	struct net_device *netdev = qp->port->netdev;
@@ -157,7 +139,7 @@ u32 nes_netdev_push(struct nes_qp *qp)
 	}
 
 	nes_netdev_show(qp);
-	if (likely(!is_vlan_dev(netdev)) || !nes_vlan_stalled(netdev))
+	if (likely(!is_vlan_dev(netdev)) || nes_vlan_admit(netdev, tx))
 		done = nes_netdev_xmit(qp, netdev);
 	tx->count -= done;
 	tx->shown = tx->count;
@@ -170,6 +152,7 @@ u32 nes_netdev_push(struct nes_qp *qp)
 static void nes_netdev_stop(struct nes_qp *qp)
 {
 	nes_netdev_discard(&qp->sq.tx);
+	nes_vlan_forget(&qp->sq.tx);
 }
 
 const struct nes_send_engine nes_netdev_engine = {

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Back-pressure on a VLAN. Its own queue never stops, so its frames would
+ * overflow the NIC's qdisc. But others can keep that qdisc busy for ever, so a
+ * QP waits only for its own last batch, or for room.
+ */
+#include <linux/if_vlan.h>
+#include <net/sch_generic.h>
+
+#include "netdev_vlan.h"
+
+enum nes_backlog {
+	NES_BACKLOG_NONE,
+	NES_BACKLOG_BUSY,
+	NES_BACKLOG_FULL,
+};
+
+static enum nes_backlog nes_backlog(const struct net_device *real)
+{
+	enum nes_backlog backlog = NES_BACKLOG_NONE;
+	unsigned int i;
+
+	for (i = 0; i < READ_ONCE(real->real_num_tx_queues); i++) {
+		struct netdev_queue *txq = netdev_get_tx_queue(real, i);
+		struct Qdisc *qdisc = rcu_dereference(txq->qdisc);
+		u32 waiting = qdisc_is_empty(qdisc) ? 0 : qdisc_qlen_sum(qdisc);
+		u32 limit = READ_ONCE(qdisc->limit) ?:
+				    READ_ONCE(real->tx_queue_len);
+		bool stopped = netif_xmit_stopped(txq);
+
+		if (waiting < NES_SEND_WINDOW && !stopped)
+			continue;
+		/* Without a qdisc, a stopped queue has no room at all. */
+		if (!qdisc->enqueue || waiting + NES_SEND_WINDOW > limit)
+			return NES_BACKLOG_FULL;
+		backlog = NES_BACKLOG_BUSY;
+	}
+	return backlog;
+}
+
+void nes_vlan_forget(struct nes_netdev_tx *tx)
+{
+	consume_skb(tx->marker);
+	tx->marker = NULL;
+}
+
+/* May the frames in @tx, of which there is at least one, go to @vlan now? */
+bool nes_vlan_admit(const struct net_device *vlan, struct nes_netdev_tx *tx)
+{
+	enum nes_backlog backlog = nes_backlog(vlan_dev_real_dev(vlan));
+
+	if (backlog == NES_BACKLOG_FULL ||
+	    (backlog == NES_BACKLOG_BUSY && tx->marker &&
+	     skb_cloned(tx->marker)))
+		return false;
+
+	nes_vlan_forget(tx);
+	if (backlog == NES_BACKLOG_NONE)
+		return true;
+	tx->marker = skb_clone(tx->skbs[tx->count - 1],
+			       GFP_ATOMIC | __GFP_NOWARN);
+	return tx->marker;
+}
