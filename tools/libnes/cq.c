@@ -143,6 +143,8 @@ void nes_cq_purge(struct ibv_cq *ibcq, struct nes_wq *wq, bool remove)
 	for (from = to; from != cq->index;) {
 		struct nes_cqe *cqe = ring_entry(&cq->ring, --from);
 
+		/* The kernel may be searching, oldest first, for an error. */
+		__atomic_thread_fence(__ATOMIC_RELEASE);
 		if (cqe->qp_num != wq->qp_num ||
 		    (cqe->flags & NES_CQE_RECV) != wq->cqe_flags)
 			*(struct nes_cqe *)ring_entry(&cq->ring, --to) = *cqe;

@@ -45,15 +45,20 @@ void nes_cq_overrun(struct nes_cq *cq)
 }
 
 /*
- * Is an error among the @count entries before @end? Its place is not enough to
- * tell: user space moves entries towards @end when it strikes out a QP's.
+ * Is there an error from entry @at on? Its place is not enough to tell: user
+ * space moves entries towards the newest when it strikes out a QP's, and may be
+ * doing so now. It can also move the producer index, so the search is bounded.
  */
-static bool nes_cq_holds_error(const struct nes_cq *cq, u32 end, u32 count)
+static bool nes_cq_holds_error(const struct nes_ring *ring, u32 at)
 {
-	for (; count; count--) {
-		struct nes_cqe *cqe = nes_ring_entry(&cq->ring, end - count);
+	u32 left = 2 * ring->depth;
 
-		if (READ_ONCE(cqe->status) != IB_WC_SUCCESS)
+	/* Pairs with nes_ring_produce(). */
+	while (left-- && at != smp_load_acquire(&ring->header->producer)) {
+		struct nes_cqe *cqe = nes_ring_entry(ring, at++);
+
+		/* If it was moved on and overwritten, we see the copy later. */
+		if (smp_load_acquire(&cqe->status) != IB_WC_SUCCESS)
 			return true;
 	}
 	return false;
@@ -79,7 +84,7 @@ int nes_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	spin_unlock_bh(&cq->lock);
 
 	/* The search can be long, so it holds no lock. */
-	if (search && nes_cq_holds_error(cq, end, unread)) {
+	if (search && nes_cq_holds_error(&cq->ring, end - unread)) {
 		spin_lock_bh(&cq->lock);
 		if (cq->armed && cq->new_error)
 			nes_cq_announce(cq);
