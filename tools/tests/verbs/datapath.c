@@ -211,6 +211,26 @@ TEST(nic_stopped_queue_holds_up_a_vlan_too)
 	sh("ip link del va && ip link del vb && tc qdisc del dev %s root", tx);
 }
 
+/* tbf's limit is in bytes, and the driver cannot read it. */
+TEST(nic_vlan_backs_off_when_a_busy_qdisc_drops)
+{
+	const char *tx = interface_of(tx_dev), *vlan;
+	struct ep *from;
+
+	sh("ip link add link %s name va up type vlan id 9", tx);
+	sh("tc qdisc replace dev %s root tbf rate 8bit burst 128 limit 3000",
+	   tx);
+	vlan = add_link("va");
+	from = ep_open(vlan, .depth = 2048, .slot = 64);
+
+	post_chain(from, 2048, 2048);
+	AWAIT(counter(vlan, "tx_interface_drop") && counter(vlan, "tx_stalls"));
+	/* A batch a second */
+	CHECK(counter(vlan, "tx_interface_drop") < 1024);
+	expect_empty(from->scq);
+	sh("ip link del va && tc qdisc del dev %s root", tx);
+}
+
 TEST(veth_backlog_below_a_vlan_holds_up_only_its_senders)
 {
 	struct ep *hog, *other;
@@ -218,19 +238,20 @@ TEST(veth_backlog_below_a_vlan_holds_up_only_its_senders)
 
 	private_pair();
 	sh("ip link add link t0 name t0v up type vlan id 7");
-	sh("tc qdisc add dev t0 root netem delay 250s");
+	sh("tc qdisc add dev t0 root netem delay 250s limit 1900");
 	vlan = add_link("t0v");
-	hog = ep_open(vlan, .depth = 256, .slot = 64);
+	hog = ep_open(vlan, .depth = 2048, .slot = 64);
 	other = ep_open(vlan);
 
-	post_chain(hog, 256, 256);
+	post_chain(hog, 2048, 2048);
 	AWAIT(counter(vlan, "tx_stalls"));
 	send_frame(other, raw_frame(TEST_MAC, 64, 0));
 	expect_empty(hog->scq);
-	CHECK(counter(vlan, "tx_frames") <= 2 * 32 + 1);
+	/* The hog adds a batch a second. */
+	CHECK(counter(vlan, "tx_frames") < 1024);
 
 	sh("tc qdisc del dev t0 root");
-	EQUAL(next_wc(hog->scq).wr_id, 255);
+	EQUAL(next_wc(hog->scq).wr_id, 2047);
 }
 
 TEST(inline_sends)

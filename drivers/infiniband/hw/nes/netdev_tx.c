@@ -108,8 +108,12 @@ unlock:
 
 	sq->counters[NES_TX_FRAMES] += i - dropped;
 	sq->counters[NES_TX_BYTES] += bytes;
-	if (unlikely(dropped))
+	if (unlikely(dropped)) {
 		nes_count_tx_drops(qp, NES_TX_INTERFACE_DROP, dropped);
+		/* A qdisc whose limit is in bytes says only now that it is full. */
+		if (is_vlan_dev(netdev))
+			nes_vlan_back_off(&sq->tx);
+	}
 	return i;
 }
 

@@ -10,8 +10,9 @@ struct nes_netdev_tx {
 	u32 count;
 	/* How many of them local listeners have seen */
 	u32 shown;
-	/* On a busy VLAN, a clone of the last frame that it took */
+	/* On a busy VLAN, a clone of the last frame that it took, and a time */
 	struct sk_buff *marker;
+	u64 wait_until;
 	struct nes_skb_pages pages;
 	struct sk_buff *skbs[NES_SEND_WINDOW];
 };

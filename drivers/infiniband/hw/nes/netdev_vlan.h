@@ -5,6 +5,7 @@
 #include "netdev_tx.h"
 
 bool nes_vlan_admit(const struct net_device *vlan, struct nes_netdev_tx *tx);
+void nes_vlan_back_off(struct nes_netdev_tx *tx);
 void nes_vlan_forget(struct nes_netdev_tx *tx);
 
 #endif
