@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #
 # kbuild writes beside the sources, so it runs in a tree of links to them.
+# Two suites can ask for the same kernel's modules at once, hence the lock.
 
 kmod = $(O)/kmod/$(KVER)
 
@@ -11,7 +12,7 @@ modules:
 	@test -d $(KDIR)/ || { echo "nes: no kernel headers in $(KDIR):" \
 		"install linux-headers-$(KVER), or set KVER" >&2; exit 1; }
 	@mkdir -p $(kmod)
-	@find $(kmod) -xtype l -delete
-	@cp -rsf $(addprefix "$(CURDIR)"/,Kbuild drivers include kunit) $(kmod)
-	@$(MAKE) -s -C $(KDIR) M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
+	@exec 9>$(kmod).lock && flock 9 && find $(kmod) -xtype l -delete && \
+		cp -rsf $(addprefix "$(CURDIR)"/,Kbuild drivers include kunit) $(kmod) && \
+		$(MAKE) -s -C $(KDIR) M="$(CURDIR)/$(kmod)" CONFIG_DEBUG_INFO_BTF_MODULES= \
 		$(KBUILD_ARGS) modules
