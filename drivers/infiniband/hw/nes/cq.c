@@ -48,17 +48,18 @@ void nes_cq_overrun(struct nes_cq *cq)
  * Is there an error from entry @at on? Its place is not enough to tell: user
  * space moves entries towards the newest when it strikes out a QP's, and may be
  * doing so now. It can also move the producer index, so the search is bounded.
+ * One that gives up says yes: a spare event does less harm than a lost one.
  */
 static bool nes_cq_holds_error(const struct nes_ring *ring, u32 at)
 {
 	u32 left = 2 * ring->depth;
 
 	/* Pairs with nes_ring_produce(). */
-	while (left-- && at != smp_load_acquire(&ring->header->producer)) {
+	while (at != smp_load_acquire(&ring->header->producer)) {
 		struct nes_cqe *cqe = nes_ring_entry(ring, at++);
 
 		/* If it was moved on and overwritten, we see the copy later. */
-		if (smp_load_acquire(&cqe->status) != IB_WC_SUCCESS)
+		if (smp_load_acquire(&cqe->status) != IB_WC_SUCCESS || !left--)
 			return true;
 	}
 	return false;
