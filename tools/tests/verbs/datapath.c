@@ -212,14 +212,14 @@ TEST(nic_stopped_queue_holds_up_a_vlan_too)
 }
 
 /* tbf's limit is in bytes, and the driver cannot read it. */
-TEST(nic_vlan_backs_off_when_a_busy_qdisc_drops)
+static void overflow_below_a_vlan(int limit)
 {
 	const char *tx = interface_of(tx_dev), *vlan;
 	struct ep *from;
 
 	sh("ip link add link %s name va up type vlan id 9", tx);
-	sh("tc qdisc replace dev %s root tbf rate 8bit burst 128 limit 3000",
-	   tx);
+	sh("tc qdisc replace dev %s root tbf rate 8bit burst 128 limit %d", tx,
+	   limit);
 	vlan = add_link("va");
 	from = ep_open(vlan, .depth = 2048, .slot = 64);
 
@@ -229,6 +229,16 @@ TEST(nic_vlan_backs_off_when_a_busy_qdisc_drops)
 	CHECK(counter(vlan, "tx_interface_drop") < 1024);
 	expect_empty(from->scq);
 	sh("ip link del va && tc qdisc del dev %s root", tx);
+}
+
+TEST(nic_vlan_backs_off_when_a_busy_qdisc_drops)
+{
+	overflow_below_a_vlan(3000);
+}
+
+TEST(nic_vlan_backs_off_when_a_qdisc_holds_less_than_a_batch)
+{
+	overflow_below_a_vlan(300);
 }
 
 TEST(veth_backlog_below_a_vlan_holds_up_only_its_senders)

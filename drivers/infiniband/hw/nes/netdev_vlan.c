@@ -70,6 +70,9 @@ bool nes_vlan_admit(const struct net_device *vlan, struct nes_netdev_tx *tx)
 {
 	enum nes_backlog backlog = nes_backlog(vlan_dev_real_dev(vlan));
 
+	/* After a drop even a short backlog may be all that the qdisc holds. */
+	if (backlog == NES_BACKLOG_SHORT && !tx->marker)
+		backlog = NES_BACKLOG_BUSY;
 	if (backlog == NES_BACKLOG_FULL ||
 	    (backlog == NES_BACKLOG_BUSY && nes_vlan_waiting(tx)))
 		return false;
