@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <time.h>
 #include <sys/mman.h>
+#include <sys/utsname.h>
 
 #include "endpoint.h"
 
@@ -307,9 +308,24 @@ const char *add_link(const char *interface)
 	return name;
 }
 
+void new_namespace(void)
+{
+	struct utsname system;
+
+	CHECK(!uname(&system));
+	/*
+	 * An older ib_core refuses while an earlier test's link is leaving; see
+	 * Documentation/security.md.
+	 */
+	if (strverscmp(system.release, "6.12") < 0)
+		AWAIT(!unshare(CLONE_NEWNET));
+	else
+		CHECK(!unshare(CLONE_NEWNET));
+}
+
 void private_pair(void)
 {
-	CHECK(!unshare(CLONE_NEWNET));
+	new_namespace();
 	spit("/proc/sys/net/ipv4/conf/all/accept_local", "1");
 	/* With no link-local address, IPv6 sends nothing of its own accord. */
 	spit("/proc/sys/net/ipv6/conf/default/addr_gen_mode", "1");

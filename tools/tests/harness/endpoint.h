@@ -91,6 +91,8 @@ char *interface_of(const char *device);
  * links on them. They go when the test ends.
  */
 void private_pair(void);
+/* Only move to a new network namespace. */
+void new_namespace(void);
 /* A link on an interface of that namespace. Returns its name. */
 const char *add_link(const char *interface);
 

@@ -2,14 +2,13 @@
 #include <net/if.h>
 #include <linux/ethtool.h>
 #include <linux/sockios.h>
-#include <sched.h>
 #include <sys/ioctl.h>
 
 #include "scenario.h"
 
 void leave_the_host(void)
 {
-	CHECK(!unshare(CLONE_NEWNET));
+	new_namespace();
 	spit("/proc/sys/net/ipv6/conf/default/addr_gen_mode", "1");
 }
 

@@ -114,7 +114,7 @@ TEST(qp_needs_the_capability_and_the_namespace)
 					 .qp_type = IBV_QPT_RAW_PACKET };
 	int home = open("/proc/self/ns/net", O_RDONLY);
 
-	CHECK(!unshare(CLONE_NEWNET));
+	new_namespace();
 	REFUSED(ibv_create_qp(ep->pd, &init), EPERM);
 	CHECK(!setns(home, CLONE_NEWNET));
 	CHECK(ibv_create_qp(ep->pd, &init));
