@@ -103,13 +103,12 @@ SCENARIO(cq_overrun_keeps_earlier_completions)
 /* The far producer stands for entries that move faster than the search. */
 TEST(search_that_gives_up_wakes_the_sleeper)
 {
-	struct ibv_qp_attr error = { .qp_state = IBV_QPS_ERR };
 	struct ep *ep = ep_open(rx_dev, .cqe = 4);
 	struct nes_ring *ring = cq_ring(ep->rcq);
 
 	restart_at(ep->qp, 0);
 	post_buffers(ep, 1);
-	EQUAL(ibv_modify_qp(ep->qp, &error, IBV_QP_STATE), 0);
+	EQUAL(move_to(ep->qp, IBV_QPS_ERR), 0);
 	EQUAL(next_wc(ep->rcq).status, IBV_WC_WR_FLUSH_ERR);
 	EQUAL(ibv_req_notify_cq(ep->rcq, 1), 0);
 	CHECK(!readable(ep->channel->fd, 0));
