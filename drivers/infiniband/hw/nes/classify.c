@@ -136,6 +136,6 @@ void nes_classify(const u8 *frame, u32 len, struct nes_headers *headers)
 		headers->control = key->ether_type == cpu_to_be16(ETH_P_ARP);
 
 	/* 01:80:c2:00:00:0x carries STP, LACP, LLDP and 802.1X. */
-	if (unlikely(!memcmp(frame, "\x01\x80\xc2\0\0", 5)) && frame[5] < 0x10)
+	if (unlikely(get_unaligned_be64(frame) >> 20 == 0x0180c200000ULL))
 		headers->control = true;
 }
