@@ -35,6 +35,11 @@ static int steering_init(struct kunit *test)
 	return 0;
 }
 
+static unsigned int screen_weight(const struct fixture *f)
+{
+	return bitmap_weight(f->table.screen, BIT(NES_SCREEN_BITS));
+}
+
 static void steering_exit(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -47,6 +52,8 @@ static void steering_exit(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, nes_table_empty(&f->table));
 	KUNIT_EXPECT_EQ(test, f->table.mask_count, 0);
 	KUNIT_EXPECT_EQ(test, f->table.width, 0);
+	KUNIT_EXPECT_EQ(test, screen_weight(f), 1);
+	KUNIT_EXPECT_TRUE(test, test_bit(0, f->table.screen));
 	nes_table_release(&f->table);
 	for (i = 0; i < QPS; i++)
 		nes_qp_put(f->qps[i]);
@@ -193,12 +200,88 @@ static void steering_caps_the_rules_that_a_frame_can_meet(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, add(f, 1, &spec), 0);
 }
 
+/* With this seed, a MAC's hash is its last two bytes, the low one first. */
+static void fix_seed(struct fixture *f)
+{
+	f->table.mac_seed = BIT(16);
+	f->table.screen_seed = BIT(16);
+}
+
+static int add_mac(struct fixture *f, u8 first, u16 hash)
+{
+	struct nes_group group = { .kind = NES_GROUP_MAC, .mac = { first } };
+	struct nes_rule_spec spec;
+
+	put_unaligned_le16(hash, group.mac + 4);
+	nes_group_spec(&group, &spec);
+	return add(f, 0, &spec);
+}
+
+static void del_last(struct fixture *f)
+{
+	nes_table_del(&f->table, f->rules[--f->rule_count]);
+}
+
+/* 0 if the screen stops it, 1 if it passes in vain, 2 if it has a match */
+static int screen(struct fixture *f, u8 first, u16 hash)
+{
+	u8 frame[8] = { first, [6] = 0xaa, 0x55 };
+	bool matches;
+
+	put_unaligned_le16(hash, frame + 4);
+	if (!nes_table_may_want(&f->table, frame))
+		return 0;
+	rcu_read_lock();
+	matches = nes_table_lookup_mac(&f->table, frame);
+	rcu_read_unlock();
+	return 1 + matches;
+}
+
+static void steering_screen_keeps_a_shared_bit(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	fix_seed(f);
+	KUNIT_ASSERT_EQ(test, add_mac(f, 1, 0x1231), 0);
+	KUNIT_ASSERT_EQ(test, add_mac(f, 1, 0x1230), 0);
+	KUNIT_EXPECT_EQ(test, screen(f, 3, 0x1230), 1);
+	KUNIT_ASSERT_EQ(test, add_mac(f, 3, 0x1230), 0);
+	KUNIT_EXPECT_EQ(test, screen(f, 3, 0x1230), 2);
+	KUNIT_EXPECT_EQ(test, screen_weight(f), 3);
+
+	del_last(f);
+	KUNIT_EXPECT_EQ(test, screen(f, 1, 0x1230), 2);
+	/* The match that stays in the bucket has another bit. */
+	del_last(f);
+	KUNIT_EXPECT_EQ(test, screen(f, 1, 0x1230), 0);
+	KUNIT_EXPECT_EQ(test, screen(f, 1, 0x1231), 2);
+}
+
+static void steering_screen_is_open_while_a_flow_exists(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	fix_seed(f);
+	/* A group whose bit is the flows' comes and goes. */
+	KUNIT_ASSERT_EQ(test, add_mac(f, 1, 0), 0);
+	del_last(f);
+
+	KUNIT_EXPECT_EQ(test, screen(f, 2, 7), 0);
+	KUNIT_ASSERT_EQ(test, add_flow(f, 0, 0, 0) ?: add_flow(f, 1, 0, 0), 0);
+	del_last(f);
+	KUNIT_EXPECT_EQ(test, screen(f, 2, 7), 1);
+	del_last(f);
+	KUNIT_EXPECT_EQ(test, screen(f, 2, 7), 0);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(steering_groups),
 	KUNIT_CASE(steering_levels),
 	KUNIT_CASE(steering_gives_a_qp_one_copy),
 	KUNIT_CASE(steering_caps_masks_but_not_for_groups),
 	KUNIT_CASE(steering_caps_the_rules_that_a_frame_can_meet),
+	KUNIT_CASE(steering_screen_keeps_a_shared_bit),
+	KUNIT_CASE(steering_screen_is_open_while_a_flow_exists),
 	{}
 };
 

@@ -13,10 +13,9 @@ static DEFINE_PER_CPU(const struct net_device *, nes_showing);
 
 /* Apart, so that other people's frames do not pay for its registers */
 static noinline unsigned int nes_netdev_take(struct nes_table *table,
-					     struct sk_buff *skb,
-					     struct nes_match *match)
+					     struct sk_buff *skb)
 {
-	if (!nes_receive_matched(table, skb, match))
+	if (!nes_receive_screened(table, skb))
 		return NF_ACCEPT;
 	/* A budget lets the skb join the per-CPU cache that sends draw on. */
 	napi_consume_skb(skb, 1);
@@ -27,11 +26,10 @@ static unsigned int nes_netdev_ingress(void *priv, struct sk_buff *skb,
 				       const struct nf_hook_state *state)
 {
 	struct nes_dev *dev = container_of(priv, struct nes_dev, port);
-	struct nes_match *match;
 
-	if (!nes_receive_wanted(&dev->table, skb, &match))
+	if (!nes_receive_screen(&dev->table, skb))
 		return NF_ACCEPT;
-	return nes_netdev_take(&dev->table, skb, match);
+	return nes_netdev_take(&dev->table, skb);
 }
 
 int nes_netdev_hook(struct nes_port *port)

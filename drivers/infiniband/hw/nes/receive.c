@@ -180,6 +180,7 @@ static noinline void nes_walk_all(struct nes_walk *walk)
 	}
 }
 
+/* @match is the only one that the frame has, or NULL if that is not known. */
 static __always_inline bool nes_walk_skb(struct nes_table *table,
 					 struct sk_buff *skb,
 					 struct nes_match *match,
@@ -202,10 +203,17 @@ static __always_inline bool nes_walk_skb(struct nes_table *table,
 	return walk.taken && !walk.frame.headers.control;
 }
 
-/* @match is the only one that the frame has, or NULL if that is not known. */
-bool nes_receive_matched(struct nes_table *table, struct sk_buff *skb,
-			 struct nes_match *match)
+/* The rest of nes_receive(), for a frame that has passed nes_receive_screen() */
+bool nes_receive_screened(struct nes_table *table, struct sk_buff *skb)
 {
+	struct nes_match *match = NULL;
+
+	/* With groups alone a frame has one match at most, which its MAC tells. */
+	if (!READ_ONCE(table->flows)) {
+		match = nes_table_lookup_mac(table, skb_mac_header(skb));
+		if (!match)
+			return false;
+	}
 	/* What a local socket loops back, or tc redirects, may have no header. */
 	if (unlikely(skb->pkt_type == PACKET_LOOPBACK ||
 		     skb_mac_offset(skb) > -ETH_HLEN))

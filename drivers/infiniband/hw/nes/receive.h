@@ -11,25 +11,15 @@ void nes_receive_outgoing(struct nes_table *table, struct sk_buff *skb);
 void nes_receive_own(struct nes_table *table, const struct nes_qp *sender,
 		     const u8 *data, u32 len);
 
-bool nes_receive_matched(struct nes_table *table, struct sk_buff *skb,
-			 struct nes_match *match);
+bool nes_receive_screened(struct nes_table *table, struct sk_buff *skb);
 
-/*
- * Could a rule want this frame? With groups alone its first six bytes tell, and
- * @match is then the only one that it has.
- */
-static __always_inline bool nes_receive_wanted(const struct nes_table *table,
-					       const struct sk_buff *skb,
-					       struct nes_match **match)
+/* Could a rule want this frame? Every frame on the interface pays for this. */
+static __always_inline bool nes_receive_screen(const struct nes_table *table,
+					       const struct sk_buff *skb)
 {
-	*match = NULL;
-	if (unlikely(!skb_mac_header_was_set(skb)))
-		return false;
-	if (READ_ONCE(table->flows))
-		return true;
 	/* However short the frame is, skb_shared_info follows it. */
-	*match = nes_table_lookup_mac(table, skb_mac_header(skb));
-	return *match;
+	return likely(skb_mac_header_was_set(skb)) &&
+	       nes_table_may_want(table, skb_mac_header(skb));
 }
 
 /*
@@ -39,10 +29,8 @@ static __always_inline bool nes_receive_wanted(const struct nes_table *table,
 static __always_inline bool nes_receive(struct nes_table *table,
 					struct sk_buff *skb)
 {
-	struct nes_match *match;
-
-	return nes_receive_wanted(table, skb, &match) &&
-	       nes_receive_matched(table, skb, match);
+	return nes_receive_screen(table, skb) &&
+	       nes_receive_screened(table, skb);
 }
 
 #endif

@@ -74,6 +74,33 @@ struct nes_match *nes_table_match(struct nes_table *table,
 	return match;
 }
 
+static unsigned long nes_match_hash(const struct nes_table *table,
+				    const struct nes_match *match)
+{
+	return nes_mac_hash((const u8 *)match->value.words, table->mac_seed);
+}
+
+static void nes_mac_add(struct nes_table *table, struct nes_match *match)
+{
+	unsigned long hash = nes_match_hash(table, match);
+
+	hlist_add_head_rcu(&match->mac_node, nes_mac_bucket(table, hash));
+	set_bit(hash, table->screen);
+}
+
+static void nes_mac_del(struct nes_table *table, struct nes_match *match)
+{
+	unsigned long hash = nes_match_hash(table, match);
+	const struct nes_match *other;
+
+	hlist_del_rcu(&match->mac_node);
+	hlist_for_each_entry(other, nes_mac_bucket(table, hash),
+			     mac_node) if (nes_match_hash(table, other) ==
+					   hash) return;
+	if (hash)
+		clear_bit(hash, table->screen);
+}
+
 static struct nes_match *nes_match_new(struct nes_table *table,
 				       const struct nes_rule_spec *spec)
 {
@@ -98,9 +125,7 @@ static struct nes_match *nes_match_new(struct nes_table *table,
 	if (err)
 		goto err_free;
 	if (mask == &table->by_mac)
-		hlist_add_head_rcu(&match->mac_node,
-				   nes_mac_bucket(table,
-						  match->value.words[0]));
+		nes_mac_add(table, match);
 	return match;
 
 err_free:
@@ -112,7 +137,8 @@ err_put:
 
 static void nes_match_free(struct nes_table *table, struct nes_match *match)
 {
-	hlist_del_init_rcu(&match->mac_node);
+	if (match->probe.mask == &table->by_mac)
+		nes_mac_del(table, match);
 	rhashtable_remove_fast(&table->matches, &match->node, nes_match_params);
 	nes_mask_put(table, (struct nes_mask *)match->probe.mask);
 	kfree_rcu(match, rcu);
@@ -142,8 +168,10 @@ static void nes_table_count(struct nes_table *table,
 {
 	rule->match->count += change;
 	WRITE_ONCE(table->rules, table->rules + change);
-	if (!rule->group.kind)
-		WRITE_ONCE(table->flows, table->flows + change);
+	if (rule->group.kind)
+		return;
+	WRITE_ONCE(table->flows, table->flows + change);
+	WRITE_ONCE(table->screen_seed, table->flows ? 0 : table->mac_seed);
 }
 
 /* The first rule of a later level, or the list's head. */
@@ -226,6 +254,9 @@ int nes_table_init(struct nes_table *table)
 	INIT_LIST_HEAD(&table->masks);
 	eth_broadcast_addr(key.dst_mac);
 	nes_mask_add(table, &table->by_mac, &key);
+	table->mac_seed = (get_random_u64() | 1) << 16;
+	table->screen_seed = table->mac_seed;
+	__set_bit(0, table->screen);
 
 	table->macs = kvcalloc(BIT(NES_MAC_BITS), sizeof(*table->macs),
 			       GFP_KERNEL);

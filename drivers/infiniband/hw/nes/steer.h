@@ -90,14 +90,17 @@ struct nes_rule {
 	struct rcu_head rcu;
 };
 
+/* A MAC hashes to one bit of the screen. Neighbouring bits share a bucket. */
+#define NES_SCREEN_BITS 16
 #define NES_MAC_BITS 12
 
 struct nes_table {
 	struct rhashtable matches;
 	/* The mask of every group. It is in "masks" too, and stays there. */
 	struct nes_mask by_mac;
-	/* Its matches again, in a plainer table: every foreign frame looks here. */
+	/* Its matches again, in a plainer table */
 	struct hlist_head *macs;
+	u64 mac_seed;
 	struct list_head masks;
 	u32 mask_count;
 	u32 width;
@@ -106,6 +109,14 @@ struct nes_table {
 	u32 flows;
 	/* Leave groups' frames to the host as well. */
 	bool host_copy;
+
+	/*
+	 * Most foreign frames look no further than this, which has a bit set for
+	 * each MAC in "macs". Its seed is mac_seed or, while there are flows, 0:
+	 * every frame then hashes to bit 0, which is always set.
+	 */
+	u64 screen_seed;
+	DECLARE_BITMAP(screen, BIT(NES_SCREEN_BITS));
 };
 
 int nes_table_init(struct nes_table *table);
@@ -193,22 +204,39 @@ nes_table_lookup(struct nes_table *table, const struct nes_mask *mask,
 	return rhashtable_lookup(&table->matches, &probe, nes_match_params);
 }
 
-/* Multiply-shift hashing, by a random odd number */
-static inline struct hlist_head *nes_mac_bucket(const struct nes_table *table,
-						u64 word)
+/*
+ * Multiply-shift hashing of a MAC. It reads eight bytes; a seed's low 16 bits
+ * are zero, so the last two are multiplied out of the word.
+ */
+static __always_inline unsigned long nes_mac_hash(const u8 *mac, u64 seed)
 {
-	return &table->macs[word * table->by_mac.seed >> (64 - NES_MAC_BITS)];
+	return get_unaligned_le64(mac) * seed >> (64 - NES_SCREEN_BITS);
 }
 
-/* The same for the groups' mask, from the first eight bytes of a frame */
+static inline struct hlist_head *nes_mac_bucket(const struct nes_table *table,
+						unsigned long hash)
+{
+	return &table->macs[hash >> (NES_SCREEN_BITS - NES_MAC_BITS)];
+}
+
+/* False only if no rule wants a frame that starts with these eight bytes */
+static __always_inline bool nes_table_may_want(const struct nes_table *table,
+					       const u8 *frame)
+{
+	return test_bit(nes_mac_hash(frame, READ_ONCE(table->screen_seed)),
+			table->screen);
+}
+
+/* Under RCU. The match under the groups' mask, from the same eight bytes */
 static __always_inline struct nes_match *
 nes_table_lookup_mac(const struct nes_table *table, const u8 *frame)
 {
+	unsigned long hash = nes_mac_hash(frame, table->mac_seed);
 	u64 word = get_unaligned((const u64 *)frame) &
 		   table->by_mac.key.words[0];
 	struct nes_match *match;
 
-	hlist_for_each_entry_rcu(match, nes_mac_bucket(table, word), mac_node)
+	hlist_for_each_entry_rcu(match, nes_mac_bucket(table, hash), mac_node)
 		if (match->value.words[0] == word)
 			break;
 	return match;
