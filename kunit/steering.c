@@ -102,6 +102,7 @@ static const char *steer(struct kunit *test, u8 top, u8 protocol)
 	KUNIT_ASSERT_TRUE(test, skb && got);
 	eth = skb_put_zero(skb, 60);
 	memcpy(eth->h_dest, group_mac, ETH_ALEN);
+	memset(eth->h_source, 0xaa, ETH_ALEN);
 	eth->h_proto = htons(ETH_P_IP);
 	skb_reset_mac_header(skb);
 	ip = skb_pull(skb, ETH_HLEN);
@@ -111,7 +112,9 @@ static const char *steer(struct kunit *test, u8 top, u8 protocol)
 
 	local_bh_disable();
 	rcu_read_lock();
-	got[QPS] = nes_receive(&f->table, skb) ? 0 : 'h';
+	if (!nes_receive_screen(&f->table, skb) ||
+	    !nes_receive_screened(&f->table, skb))
+		got[QPS] = 'h';
 	rcu_read_unlock();
 	local_bh_enable();
 	kfree_skb(skb);
@@ -274,6 +277,34 @@ static void steering_screen_is_open_while_a_flow_exists(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, screen(f, 2, 7), 0);
 }
 
+static void steering_leaves_what_passes_the_screen_in_vain(struct kunit *test)
+{
+	struct fixture *f = test->priv;
+
+	fix_seed(f);
+	KUNIT_ASSERT_EQ(test, add_mac(f, 3, get_unaligned_le16(group_mac + 4)),
+			0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "000h");
+}
+
+static void steering_flow_and_group_share_a_match(struct kunit *test)
+{
+	struct nes_rule_spec spec = { .action.flags = NES_RULE_TRAP };
+	struct fixture *f = test->priv;
+
+	eth_broadcast_addr(spec.mask.dst_mac);
+	memcpy(spec.value.dst_mac, group_mac, ETH_ALEN);
+	KUNIT_ASSERT_EQ(test, add(f, 1, &spec) ?: add_group(f, 0, 239), 0);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "110");
+	del_last(f);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "010");
+
+	KUNIT_ASSERT_EQ(test, add_group(f, 0, 239), 0);
+	swap(f->rules[0], f->rules[1]);
+	del_last(f);
+	KUNIT_EXPECT_STREQ(test, steer(test, 239, IPPROTO_UDP), "100");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(steering_groups),
 	KUNIT_CASE(steering_levels),
@@ -282,6 +313,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(steering_caps_the_rules_that_a_frame_can_meet),
 	KUNIT_CASE(steering_screen_keeps_a_shared_bit),
 	KUNIT_CASE(steering_screen_is_open_while_a_flow_exists),
+	KUNIT_CASE(steering_leaves_what_passes_the_screen_in_vain),
+	KUNIT_CASE(steering_flow_and_group_share_a_match),
 	{}
 };
 

@@ -33,6 +33,9 @@ struct nes_dev {
 	u64 retired[NES_COUNTER_COUNT];
 };
 
+/* The core allocates it in one piece, and larger ones fail on a busy host. */
+static_assert(sizeof(struct nes_dev) <= PAGE_SIZE << PAGE_ALLOC_COSTLY_ORDER);
+
 static inline struct nes_dev *to_nes_dev(struct ib_device *ibdev)
 {
 	return container_of(ibdev, struct nes_dev, ibdev);

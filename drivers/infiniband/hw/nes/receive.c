@@ -203,7 +203,11 @@ static __always_inline bool nes_walk_skb(struct nes_table *table,
 	return walk.taken && !walk.frame.headers.control;
 }
 
-/* The rest of nes_receive(), for a frame that has passed nes_receive_screen() */
+/*
+ * A frame from the wire, as eth_type_trans() leaves it, that has passed
+ * nes_receive_screen(). Returns true if it is taken from the host. Either way
+ * the skb is unchanged, and the caller's.
+ */
 bool nes_receive_screened(struct nes_table *table, struct sk_buff *skb)
 {
 	struct nes_match *match = NULL;

@@ -11,8 +11,6 @@ void nes_receive_outgoing(struct nes_table *table, struct sk_buff *skb);
 void nes_receive_own(struct nes_table *table, const struct nes_qp *sender,
 		     const u8 *data, u32 len);
 
-bool nes_receive_screened(struct nes_table *table, struct sk_buff *skb);
-
 /* Could a rule want this frame? Every frame on the interface pays for this. */
 static __always_inline bool nes_receive_screen(const struct nes_table *table,
 					       const struct sk_buff *skb)
@@ -22,15 +20,6 @@ static __always_inline bool nes_receive_screen(const struct nes_table *table,
 	       nes_table_may_want(table, skb_mac_header(skb));
 }
 
-/*
- * A frame from the wire, as eth_type_trans() leaves it. Returns true if it is
- * taken from the host. Either way the skb is unchanged, and the caller's.
- */
-static __always_inline bool nes_receive(struct nes_table *table,
-					struct sk_buff *skb)
-{
-	return nes_receive_screen(table, skb) &&
-	       nes_receive_screened(table, skb);
-}
+bool nes_receive_screened(struct nes_table *table, struct sk_buff *skb);
 
 #endif

@@ -94,9 +94,10 @@ static void nes_mac_del(struct nes_table *table, struct nes_match *match)
 	const struct nes_match *other;
 
 	hlist_del_rcu(&match->mac_node);
-	hlist_for_each_entry(other, nes_mac_bucket(table, hash),
-			     mac_node) if (nes_match_hash(table, other) ==
-					   hash) return;
+	hlist_for_each_entry(other, nes_mac_bucket(table, hash), mac_node)
+		if (nes_match_hash(table, other) == hash)
+			return;
+	/* Bit 0 is the flows' too. */
 	if (hash)
 		clear_bit(hash, table->screen);
 }

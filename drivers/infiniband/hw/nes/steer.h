@@ -205,8 +205,8 @@ nes_table_lookup(struct nes_table *table, const struct nes_mask *mask,
 }
 
 /*
- * Multiply-shift hashing of a MAC. It reads eight bytes; a seed's low 16 bits
- * are zero, so the last two are multiplied out of the word.
+ * Multiply-shift hashing of a MAC. It reads eight bytes; a seed is a random odd
+ * number shifted by 16 bits, which multiplies the last two out of the word.
  */
 static __always_inline unsigned long nes_mac_hash(const u8 *mac, u64 seed)
 {
@@ -223,7 +223,9 @@ static inline struct hlist_head *nes_mac_bucket(const struct nes_table *table,
 static __always_inline bool nes_table_may_want(const struct nes_table *table,
 					       const u8 *frame)
 {
-	return test_bit(nes_mac_hash(frame, READ_ONCE(table->screen_seed)),
+	/* A 32-bit CPU could read half of a new seed. */
+	return !IS_ENABLED(CONFIG_64BIT) ||
+	       test_bit(nes_mac_hash(frame, READ_ONCE(table->screen_seed)),
 			table->screen);
 }
 
