@@ -7,6 +7,10 @@ cache=${NES_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/nes}
 export top cache
 PATH=$PATH:/usr/sbin:/sbin
 
+# What a kernel prints when something has gone wrong
+trouble='WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu_|trying|possible)|rcu: INFO| int3: '
+trouble+='|Call Trace:|unregister_netdevice: waiting|unreferenced object|is buggy, dev'
+
 say() {
 	printf 'nes: %s\n' "$*" >&2
 }
@@ -32,4 +36,11 @@ apt_settings() {
 # /dev/kvm can exist, and open, on a machine that cannot run a guest.
 kvm_works() {
 	[[ -w /dev/kvm ]] && grep -qwE 'vmx|svm' /proc/cpuinfo
+}
+
+# stale_breakpoint LOG: is its first trouble a trap on an int3 where memory holds
+# a static key's nop or jump? Documentation/testing.md has the cause.
+stale_breakpoint() {
+	[[ $(grep -aEm1 "$trouble" "$1") == *' int3: '* ]] &&
+		grep -am1 '] Code: ' "$1" | grep -Eq ' (0f <1f>|66 <90>|e9 <..>|eb <..>) '
 }
