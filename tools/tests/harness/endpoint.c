@@ -311,16 +311,16 @@ const char *add_link(const char *interface)
 void new_namespace(void)
 {
 	struct utsname system;
+	bool old, made;
 
 	CHECK(!uname(&system));
 	/*
 	 * An older ib_core refuses while an earlier test's link is leaving; see
 	 * Documentation/security.md.
 	 */
-	if (strverscmp(system.release, "6.12") < 0)
-		AWAIT(!unshare(CLONE_NEWNET));
-	else
-		CHECK(!unshare(CLONE_NEWNET));
+	old = strverscmp(system.release, "6.12") < 0;
+	AWAIT((made = !unshare(CLONE_NEWNET)) || !old || errno != ENODEV);
+	CHECK(made);
 }
 
 void private_pair(void)
