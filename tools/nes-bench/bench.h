@@ -14,6 +14,7 @@ struct job {
 	unsigned int frames;
 	unsigned int receivers;
 	int bystander; /* groups of an idle QP beside the receivers; -1 for no QP */
+	bool by_mac; /* it attaches to their MACs */
 	unsigned int socket_groups;
 };
 
@@ -30,7 +31,7 @@ void run_attach(const struct job *job);
 void run_memory(const struct job *job);
 void run_masks(const struct job *job);
 /* Open a queue pair that gets no traffic, and attach it to so many groups. */
-void open_with_groups(const char *ifname, unsigned int groups);
+void open_with_groups(const char *ifname, unsigned int groups, bool by_mac);
 /* Join groups on that queue pair's interface. */
 void join_by_sockets(in_addr_t first, unsigned int groups);
 

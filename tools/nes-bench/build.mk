@@ -12,10 +12,14 @@ test-packages += $(bench-packages) strace
 override CASE := $(value CASE)
 export CASE
 
-.PHONY: bench bench-docs
+.PHONY: bench bench-profile bench-docs
 bench: guest ## measure nes beside sockets and AF_XDP [CASE=regex]
 	@tools/vm/packages $(bench-packages)
 	@tools/nes-bench/run $(guest-kernel)
+
+bench-profile: guest ## count a frame's instructions by function: CASE=regex
+	@tools/vm/packages $(bench-packages)
+	@tools/nes-bench/profile $(guest-kernel)
 
 bench-docs: ## copy the last whole "make bench" into Documentation/
 	@tools/nes-bench/publish

@@ -21,12 +21,12 @@
 static struct device dev;
 static struct queue queue;
 
-void open_with_groups(const char *ifname, unsigned int groups)
+void open_with_groups(const char *ifname, unsigned int groups, bool by_mac)
 {
 	device_open(&dev, ifname);
 	queue_open(&queue, &dev, 0, 1);
 	for (unsigned int n = 0; n < groups; n++)
-		attach_group(queue.qp, GROUP_OTHER + n);
+		(by_mac ? attach_mac : attach_group)(queue.qp, GROUP_OTHER + n);
 }
 
 /* These lengthen the stack's lists, and leave nes's table alone. */
@@ -59,7 +59,7 @@ void run_attach(const struct job *job)
 	double attach[SAMPLES], detach[SAMPLES];
 	long slept;
 
-	open_with_groups(job->setup.ifname, job->setup.groups);
+	open_with_groups(job->setup.ifname, job->setup.groups, false);
 	join_by_sockets(GROUP_OTHER + job->setup.groups, job->socket_groups);
 	sleep(3);
 
@@ -106,7 +106,7 @@ void run_memory(const struct job *job)
 					 .cap = { 1, 1, 1, 1, 0 } };
 	struct usage before, after;
 
-	open_with_groups(job->setup.ifname, 0);
+	open_with_groups(job->setup.ifname, 0, false);
 	attr.send_cq = queue.send.cq;
 	attr.recv_cq = queue.recv.cq;
 	before = settled_usage();
@@ -129,7 +129,7 @@ void run_masks(const struct job *job)
 {
 	unsigned int count = 0;
 
-	open_with_groups(job->setup.ifname, 0);
+	open_with_groups(job->setup.ifname, 0, false);
 	while (count < MASKS_TRIED && add_mask(queue.qp, count))
 		count++;
 	if (count < MASKS_TRIED && errno != ENOSPC)

@@ -28,7 +28,8 @@ static const char usage[] =
 	"  --checksum         give the frames UDP checksums\n"
 	"  --receivers N      both: so many receivers of the group\n"
 	"  --bystander N      both: add an idle queue pair, attached to N other groups\n"
-	"  --groups N         both, with nes: spread the frames over N groups;\n"
+	"  --by-mac           the bystander attaches to the groups' MACs, and joins none\n"
+	"  --groups N         both, with nes or packet: spread the frames over N groups;\n"
 	"                     attach: hold N groups already\n"
 	"  --rules N          both, with nes: as --groups, by exact-match rules\n"
 	"  --masks N          both, with nes: add N rules with distinct masks\n"
@@ -43,6 +44,7 @@ static const struct option options[] = {
 	{ "checksum", no_argument, NULL, 'c' },
 	{ "receivers", required_argument, NULL, 'r' },
 	{ "bystander", required_argument, NULL, 'y' },
+	{ "by-mac", no_argument, NULL, 'a' },
 	{ "groups", required_argument, NULL, 'g' },
 	{ "rules", required_argument, NULL, 'u' },
 	{ "masks", required_argument, NULL, 'm' },
@@ -108,6 +110,9 @@ static void take_option(struct job *job, int letter, const char *name)
 	case 'y':
 		job->bystander = argument(name, 0, 16384);
 		break;
+	case 'a':
+		job->by_mac = true;
+		break;
 	case 'g':
 	case 'u':
 		job->setup.groups = argument(name, 1, 32768);
@@ -135,14 +140,19 @@ static void check_job(const struct job *job, const struct command *command)
 	const struct setup *setup = &job->setup;
 	bool steers = job->peer == &peer_nes &&
 		      (command->run == run_both || command->run == run_attach);
+	bool spreads = steers ||
+		       (job->peer == &peer_packet && command->run == run_both);
 
 	if (setup->batch & (setup->batch - 1))
 		errx(2, "--batch must be a power of two");
 	if (job->frames % DEPTH)
 		errx(2, "--frames must be a multiple of %d", DEPTH);
-	if ((setup->groups > 1 || setup->by_rules || setup->masks) && !steers)
-		errx(2,
-		     "--groups, --rules and --masks are for \"both\" with nes");
+	if ((setup->by_rules || setup->masks) && !steers)
+		errx(2, "--rules and --masks are for \"both\" with nes");
+	if (setup->groups > 1 && !spreads)
+		errx(2, "--groups is for \"both\" with nes or packet");
+	if (job->by_mac && job->bystander < 0)
+		errx(2, "--by-mac needs --bystander");
 }
 
 int main(int argc, char **argv)

@@ -35,10 +35,21 @@ void set_option(int fd, int level, int name, const void *value, socklen_t size)
 		err(1, "cannot set socket option %d at level %d", name, level);
 }
 
+void group_mac(in_addr_t group, uint8_t *mac)
+{
+	struct channel channel = { .group = address_from_ipv4(htonl(group)) };
+
+	channel_mac(&channel, mac);
+}
+
+/* How far past the first group the frames of this buffer go */
+static unsigned int group_offset(const struct setup *setup, unsigned int slot)
+{
+	return slot * setup->groups / DEPTH;
+}
+
 void open_filter(const struct setup *setup)
 {
-	struct channel channel = { .group = address_from_ipv4(
-					   htonl(setup->recv_from)) };
 	struct packet_mreq request = {
 		.mr_ifindex = interface_index(setup->ifname),
 		.mr_type = PACKET_MR_MULTICAST,
@@ -48,14 +59,17 @@ void open_filter(const struct setup *setup)
 
 	if (fd < 0)
 		err(1, "cannot open a packet socket");
-	channel_mac(&channel, request.mr_address);
-	set_option(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
-		   sizeof(request));
+	for (unsigned int slot = 0; slot < DEPTH; slot++) {
+		group_mac(setup->recv_from + group_offset(setup, slot),
+			  request.mr_address);
+		set_option(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
+			   sizeof(request));
+	}
 }
 
 void build_frame(const struct setup *setup, uint8_t *frame, unsigned int slot)
 {
-	in_addr_t group = setup->send_to + slot * setup->groups / DEPTH;
+	in_addr_t group = setup->send_to + group_offset(setup, slot);
 	struct route route = {
 		.channel.group = address_from_ipv4(htonl(group)),
 		.channel.source = address_from_ipv4(htonl(SOURCE)),

@@ -32,7 +32,7 @@ struct setup {
 	unsigned int size; /* of a frame, without its CRC */
 	unsigned int batch;
 	bool checksum; /* raw frames carry a UDP checksum */
-	/* Consecutive groups. Frames go to all, evenly, and nes listens to all. */
+	/* Consecutive groups. Frames are spread evenly over them. */
 	unsigned int groups;
 	bool by_rules; /* nes listens by exact-match rules, instead of attaching */
 	/* Further rules that match nothing, each with a mask of its own */
@@ -62,7 +62,8 @@ extern const struct peer peer_nes, peer_udp, peer_udp_gso, peer_packet,
 void *allocate(size_t size);
 unsigned int interface_index(const char *ifname);
 void set_option(int fd, int level, int name, const void *value, socklen_t size);
-/* Make the interface accept a group's frames, without telling the IP stack. */
+void group_mac(in_addr_t group, uint8_t *mac);
+/* Make the interface accept the groups' frames, without telling the IP stack. */
 void open_filter(const struct setup *setup);
 /* Write the frame that stays in a send buffer. */
 void build_frame(const struct setup *setup, uint8_t *frame, unsigned int slot);

@@ -72,6 +72,8 @@ def growth_targets:
 		figure("wall/senders/queues"; "queues_used")),
 	at_most(0; "Foreign frame, no group: instructions"; foreign(0) | round),
 	at_most(150; "Foreign frame, one group: instructions"; foreign(1) | round),
+	at_most(150; "Foreign frame, 256 groups: instructions"; foreign(256) | round),
+	at_most(150; "Foreign frame, 4,096 groups by MAC: instructions"; foreign("macs/4096") | round),
 	at_most(150; "Foreign frame, 4,096 groups: instructions"; foreign(4096) | round),
 	at_most(0; "Kernel bytes gained a frame";
 		figure("growth/traffic"; "kernel_bytes_gained") /

@@ -46,8 +46,9 @@ static struct mmsg *mmsg_new(const struct setup *setup, unsigned int hidden)
 	uint8_t frame[FRAME_MAX];
 
 	m->hidden = hidden;
-	build_frame(setup, frame, 0);
-	for (int i = 0; i < BATCH_MAX; i++) {
+	for (unsigned int i = 0; i < BATCH_MAX; i++) {
+		/* Every batch is sent from the same buffers. */
+		build_frame(setup, frame, i * DEPTH / setup->batch % DEPTH);
 		m->send_iov[i].iov_base = memcpy(m->send_data + i * size,
 						 frame + hidden, size);
 		m->send_iov[i].iov_len = size;

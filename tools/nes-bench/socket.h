@@ -20,7 +20,7 @@ static inline bool is_ours(const struct endpoint *end, const uint8_t *frame)
 
 	memcpy(&to, frame + ETH_HLEN + offsetof(struct iphdr, daddr),
 	       sizeof(to));
-	return to == htonl(end->setup.recv_from);
+	return ntohl(to) - end->setup.recv_from < end->setup.groups;
 }
 
 #endif

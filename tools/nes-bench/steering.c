@@ -14,13 +14,24 @@ static union ibv_gid to_gid(in_addr_t group)
 	return gid;
 }
 
-void attach_group(struct ibv_qp *qp, in_addr_t group)
+static void attach_gid(struct ibv_qp *qp, union ibv_gid gid)
 {
-	union ibv_gid gid = to_gid(group);
-
 	errno = ibv_attach_mcast(qp, &gid, 0);
 	if (errno)
 		err(1, "cannot attach to a group");
+}
+
+void attach_group(struct ibv_qp *qp, in_addr_t group)
+{
+	attach_gid(qp, to_gid(group));
+}
+
+void attach_mac(struct ibv_qp *qp, in_addr_t group)
+{
+	union ibv_gid gid = {};
+
+	group_mac(group, gid.raw + 10);
+	attach_gid(qp, gid);
 }
 
 void detach_group(struct ibv_qp *qp, in_addr_t group)

@@ -9,6 +9,8 @@
 
 /* Groups are in host order. */
 void attach_group(struct ibv_qp *qp, in_addr_t group);
+/* To the group's MAC, which the IP stack does not hear of */
+void attach_mac(struct ibv_qp *qp, in_addr_t group);
 void detach_group(struct ibv_qp *qp, in_addr_t group);
 /* An exact match on the group and the port */
 void add_rule(struct ibv_qp *qp, in_addr_t group);

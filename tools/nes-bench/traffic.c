@@ -121,7 +121,7 @@ void run_both(const struct job *job)
 	unsigned int batch = job->setup.batch;
 
 	if (job->bystander >= 0) {
-		open_with_groups(job->far_ifname, job->bystander);
+		open_with_groups(job->far_ifname, job->bystander, job->by_mac);
 		join_by_sockets(GROUP_OTHER + job->bystander,
 				job->socket_groups);
 	}
