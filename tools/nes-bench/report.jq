@@ -41,12 +41,16 @@ def growth:
 			(cost("growth/masks/33") - cost("growth/masks/1")) / 32),
 		row("Each further receiver, a frame: nes"; further_receiver("nes")),
 		row("Each further receiver, a frame: UDP socket"; further_receiver("udp")),
-		row("A foreign frame beside 4,096 groups that nes holds"; foreign(4096)),
-		row("A foreign frame beside 4,096 groups that sockets hold"; foreign("sockets/4096")),
 		(("attach", "detach") as $step | ($step + "_ns") as $ns |
 			row("One \($step) beside one group"; figure("growth/attach/few"; $ns)),
 			row("One \($step) beside 4,096, without the stack's list walks"; own_share($ns)),
 			row("One \($step) beside 4,096, the stack's list walks"; stack_share($ns))));
+
+def foreign_frames:
+	table("A foreign frame: further guest instructions, by the number of groups"; ["", (bystanders | whole)];
+		(["Attached by MAC", "macs/"], ["Attached as IPv4 groups, and so joined", ""],
+		 ["Joined by sockets, with nothing attached", "sockets/"]) as [$name, $kind] |
+		[$name, (bystanders as $n | cell(foreign("\($kind)\($n)") | whole))]);
 
 def sizes:
 	table("Sizes"; ["", "Measured"];
@@ -80,6 +84,6 @@ def targets:
 
 def report:
 	"Linux \(.kernel) under emulation by QEMU \(.qemu), on \(.host).",
-	costs("dummy", "veth", "virtio"), growth, sizes, wall, targets,
+	costs("dummy", "veth", "virtio"), growth, foreign_frames, sizes, wall, targets,
 	table("Failed"; ["Case", "Result"];
 		.cases | to_entries[] | select(.value.failed) | [.key, "FAILED"]);

@@ -35,6 +35,7 @@ def advantage($link; $shape):
 def receive_cost($case): cost("growth/" + $case) - cost("growth/send");
 def further_receiver($peer):
 	(cost("growth/receivers/\($peer)/8") - cost("growth/receivers/\($peer)/1")) / 7;
+def bystanders: 1, 2, 256, 4096;
 def foreign($groups): cost("growth/foreign/\($groups)") - cost("growth/foreign/bare");
 
 # With 4,096 groups on the interface, held by sockets or by nes
@@ -72,9 +73,11 @@ def growth_targets:
 		figure("wall/senders/queues"; "queues_used")),
 	at_most(0; "Foreign frame, no group: instructions"; foreign(0) | round),
 	at_most(150; "Foreign frame, one group: instructions"; foreign(1) | round),
+	at_most(150; "Foreign frame, two groups: instructions"; foreign(2) | round),
 	at_most(150; "Foreign frame, 256 groups: instructions"; foreign(256) | round),
-	at_most(150; "Foreign frame, 4,096 groups by MAC: instructions"; foreign("macs/4096") | round),
 	at_most(150; "Foreign frame, 4,096 groups: instructions"; foreign(4096) | round),
+	at_most(150; "Foreign frame, groups by MAC: most instructions";
+		[foreign("macs/\(bystanders)")] | max // empty | round),
 	at_most(0; "Kernel bytes gained a frame";
 		figure("growth/traffic"; "kernel_bytes_gained") /
 		figure("growth/traffic"; "frames") | round);
