@@ -3,6 +3,7 @@
 #include <linux/if_packet.h>
 #include <net/if.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "nes-mcast/packet.h"
 #include "peer.h"
@@ -42,12 +43,6 @@ void group_mac(in_addr_t group, uint8_t *mac)
 	channel_mac(&channel, mac);
 }
 
-/* How far past the first group the frames of this buffer go */
-static unsigned int group_offset(const struct setup *setup, unsigned int slot)
-{
-	return slot * setup->groups / DEPTH;
-}
-
 void open_filter(const struct setup *setup)
 {
 	struct packet_mreq request = {
@@ -55,12 +50,14 @@ void open_filter(const struct setup *setup)
 		.mr_type = PACKET_MR_MULTICAST,
 		.mr_alen = ETH_ALEN,
 	};
+	/* The groups that build_frame() can choose */
+	unsigned int used = MIN(setup->groups, DEPTH);
 	int fd = socket(AF_PACKET, SOCK_RAW, 0);
 
 	if (fd < 0)
 		err(1, "cannot open a packet socket");
-	for (unsigned int slot = 0; slot < DEPTH; slot++) {
-		group_mac(setup->recv_from + group_offset(setup, slot),
+	for (unsigned int n = 0; n < used; n++) {
+		group_mac(setup->recv_from + n * setup->groups / used,
 			  request.mr_address);
 		set_option(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
 			   sizeof(request));
@@ -69,7 +66,7 @@ void open_filter(const struct setup *setup)
 
 void build_frame(const struct setup *setup, uint8_t *frame, unsigned int slot)
 {
-	in_addr_t group = setup->send_to + group_offset(setup, slot);
+	in_addr_t group = setup->send_to + slot * setup->groups / DEPTH;
 	struct route route = {
 		.channel.group = address_from_ipv4(htonl(group)),
 		.channel.source = address_from_ipv4(htonl(SOURCE)),
