@@ -40,6 +40,11 @@ static unsigned int screen_weight(const struct fixture *f)
 	return bitmap_weight(f->table.screen, BIT(NES_SCREEN_BITS));
 }
 
+static void del_last(struct fixture *f)
+{
+	nes_table_del(&f->table, f->rules[--f->rule_count]);
+}
+
 static void steering_exit(struct kunit *test)
 {
 	struct fixture *f = test->priv;
@@ -47,8 +52,8 @@ static void steering_exit(struct kunit *test)
 
 	if (!f)
 		return;
-	while (f->rule_count--)
-		nes_table_del(&f->table, f->rules[f->rule_count]);
+	while (f->rule_count)
+		del_last(f);
 	KUNIT_EXPECT_TRUE(test, nes_table_empty(&f->table));
 	KUNIT_EXPECT_EQ(test, f->table.mask_count, 0);
 	KUNIT_EXPECT_EQ(test, f->table.width, 0);
@@ -218,11 +223,6 @@ static int add_mac(struct fixture *f, u8 first, u16 hash)
 	put_unaligned_le16(hash, group.mac + 4);
 	nes_group_spec(&group, &spec);
 	return add(f, 0, &spec);
-}
-
-static void del_last(struct fixture *f)
-{
-	nes_table_del(&f->table, f->rules[--f->rule_count]);
 }
 
 /* 0 if the screen stops it, 1 if it passes in vain, 2 if it has a match */
