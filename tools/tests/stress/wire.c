@@ -7,7 +7,7 @@
 #include "scenario.h"
 
 #define PORT 0x1234
-/* Documentation/limits.md: headers that end beyond this are not seen. */
+/* Documentation/verbs.md: headers that end beyond this are not seen. */
 #define WINDOW 256
 
 struct wire {

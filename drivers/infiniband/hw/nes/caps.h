@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The device's limits. Documentation/limits.md lists them for users. */
+/* The device's limits. Documentation/verbs.md lists them for users. */
 #ifndef NES_CAPS_H
 #define NES_CAPS_H
 
