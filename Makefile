@@ -3,7 +3,7 @@
 # Each folder under tools/ describes itself in a build.mk; tools/dev/make/ has
 # the rules. Everything built goes to build/.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 O := build
 
 KVER ?= $(shell uname -r)
