@@ -16,6 +16,9 @@ $(O)/obj/%.o: %.c
 	@echo "  CC      $<"
 	@$(CC) $(nes-cflags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+# The compiler's lists of dependencies cannot know where NES_VERSION comes from.
+$(call objects,$(shell grep -rlw --include='*.c' NES_VERSION tools/programs)): Makefile
+
 define program
 $(O)/bin/$(1): $(call objects,$($(1).src))
 	@mkdir -p $$(@D)
