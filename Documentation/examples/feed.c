@@ -39,7 +39,9 @@ struct feed {
 	struct ibv_recv_wr requests[DEPTH];
 	bool started;
 	uint32_t newest;
-	uint64_t missing; /* bit n: message newest - n has not come */
+	uint64_t seen; /* bit n: message newest - n has come */
+	uint64_t missing; /* bit n: it was reported missing, and has not come */
+	uint32_t late; /* messages in a row from before the window */
 };
 
 static struct ibv_context *open_device(const char *name)
@@ -140,11 +142,20 @@ static void join_group(const char *interface, struct in_addr group)
 		err(1, "cannot join on %s", interface);
 }
 
-/* Another VLAN's group of the same address is another feed. Id 0 is no VLAN. */
-static bool is_on_a_vlan(const uint8_t *frame)
+/* The Ethernet header and each tag end with the type of what follows. */
+static bool is_ip(const uint8_t *frame, uint32_t at)
 {
-	return (frame[12] << 8 | frame[13]) != ETHERTYPE_IP &&
-	       ((frame[14] & 0xf) || frame[15]);
+	return (frame[at - 2] << 8 | frame[at - 1]) == ETHERTYPE_IP;
+}
+
+/* Another VLAN's group of the same address is another feed. Id 0 is no VLAN. */
+static bool is_on_a_vlan(const uint8_t *frame, uint32_t len)
+{
+	for (uint32_t at = ETH_HLEN; at + 2 <= len && !is_ip(frame, at);
+	     at += 4)
+		if ((frame[at] & 0xf) || frame[at + 1])
+			return true;
+	return false;
 }
 
 /* Returns the UDP payload's length, or -1 if the frame's headers do not add up. */
@@ -154,8 +165,8 @@ static int find_payload(const uint8_t *frame, uint32_t len,
 	uint32_t at = ETH_HLEN, size;
 	struct udphdr udp;
 
-	/* Pass a priority tag: an EtherType is the last two bytes of each header. */
-	while (at < len && (frame[at - 2] << 8 | frame[at - 1]) != ETHERTYPE_IP)
+	/* Pass any priority tag. */
+	while (at < len && !is_ip(frame, at))
 		at += 4;
 	if (at >= len)
 		return -1;
@@ -170,33 +181,48 @@ static int find_payload(const uint8_t *frame, uint32_t len,
 	return size - sizeof(udp);
 }
 
-/* A gap may be only reordering, until WINDOW later messages have come. */
+/* A gap may be only reordering, until it is WINDOW numbers old. */
+static void advance(struct feed *feed, uint32_t ahead)
+{
+	uint32_t lost = ahead > WINDOW ? ahead - WINDOW : 0;
+
+	for (uint32_t n = 1; n <= ahead && n <= WINDOW; n++) {
+		lost += feed->missing >> (WINDOW - 1);
+		feed->missing = feed->missing << 1 | 1;
+		feed->seen <<= 1;
+	}
+	feed->newest += ahead;
+	if (ahead > 1)
+		printf("missing %u\n", ahead - 1);
+	if (lost)
+		printf("lost %u\n", lost);
+}
+
 static void check_order(struct feed *feed, uint32_t number)
 {
-	uint32_t ahead = number - feed->newest, behind = -ahead, lost = 0;
+	uint32_t ahead = number - feed->newest, behind = -ahead;
+	uint64_t bit = 1;
 
-	if (feed->started && behind < WINDOW) {
-		puts(feed->missing >> behind & 1 ? "reordered" : "repeated");
-		feed->missing &= ~(1ULL << behind);
+	if (!feed->started) {
+		feed->started = true;
+		feed->newest = number;
+	} else if (behind < WINDOW) {
+		bit <<= behind;
+		puts(feed->seen & bit ? "repeated" : "reordered");
+	} else if (ahead <= INT32_MAX) {
+		advance(feed, ahead);
+	} else if (++feed->late < WINDOW) {
+		puts("late");
 		return;
-	}
-	if (feed->started && ahead <= INT32_MAX) {
-		for (uint32_t n = 1; n <= ahead && n <= WINDOW; n++) {
-			lost += feed->missing >> (WINDOW - 1);
-			feed->missing = feed->missing << 1 | 1;
-		}
-		feed->missing &= ~1ULL;
-		lost += ahead > WINDOW ? ahead - WINDOW : 0;
-		if (ahead > 1)
-			printf("missing %u\n", ahead - 1);
-		if (lost)
-			printf("lost %u\n", lost);
-	} else if (feed->started) {
+	} else {
 		puts("restarted");
+		feed->newest = number;
+		feed->seen = 0;
 		feed->missing = 0;
 	}
-	feed->started = true;
-	feed->newest = number;
+	feed->seen |= bit;
+	feed->missing &= ~bit;
+	feed->late = 0;
 }
 
 /* This feed's messages start with their number, in 32 bits of network order. */
@@ -207,7 +233,7 @@ static void handle(struct feed *feed, const uint8_t *frame, uint32_t len,
 	int size = find_payload(frame, len, &payload);
 	uint32_t number;
 
-	if (is_on_a_vlan(frame))
+	if (is_on_a_vlan(frame, len))
 		return;
 	if (size < (int)sizeof(number)) {
 		puts("malformed");
