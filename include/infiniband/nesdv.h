@@ -18,7 +18,7 @@ extern "C" {
 bool nesdv_is_supported(struct ibv_device *device);
 
 enum nesdv_attach_flags {
-	/* Get a copy: take the frames neither from the host nor from any flow. */
+	/* Hide the frames from no flow. Sockets hear beside any attachment. */
 	NESDV_ATTACH_SHARE = 1 << 0,
 	/* Join by IGMP or MLD, and add no rule. It goes with no other flag. */
 	NESDV_ATTACH_JOIN_ONLY = 1 << 1,
