@@ -211,14 +211,14 @@ static void check_order(struct feed *feed, uint32_t number)
 		puts(feed->seen & bit ? "repeated" : "reordered");
 	} else if (ahead <= INT32_MAX) {
 		advance(feed, ahead);
-	} else if (++feed->late < WINDOW) {
-		puts("late");
-		return;
-	} else {
+	} else if (++feed->late == WINDOW) {
 		puts("restarted");
 		feed->newest = number;
 		feed->seen = 0;
 		feed->missing = 0;
+	} else {
+		puts("late");
+		return;
 	}
 	feed->seen |= bit;
 	feed->missing &= ~bit;
