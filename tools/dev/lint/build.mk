@@ -6,11 +6,14 @@ lint-packages += clang-format shellcheck sparse perl file
 acyclic-user = tools/lib $(addprefix tools/programs/,$(programs))
 acyclic-kernel = drivers/infiniband/hw/nes drivers/net/ethernet/neteffect
 
-.PHONY: lint lint-style lint-user format
-lint: ## check style, and build with every warning as an error
+.PHONY: lint lint-links lint-style lint-user format
+lint: ## check style and the manual's links, and build with every warning as an error
 	@tools/dev/vm/packages $(build-packages) $(guest-packages) $(test-packages) \
 		$(lint-packages) $(call kernel-packages,6.1)
-	@$(MAKE) $(jobs) lint-style lint-user lint-kernel-6.1 lint-kernel-6.12
+	@$(MAKE) $(jobs) lint-links lint-style lint-user lint-kernel-6.1 lint-kernel-6.12
+
+lint-links:
+	@tools/dev/lint/links
 
 lint-style:
 	@tools/dev/lint/style
