@@ -2,8 +2,9 @@
 # shellcheck shell=bash
 #
 # For the suites in tools/tests/suites. A suite is an executable script that
-#  - names its kernels for "make test" in a line "# kernels: debug" ("host" for
-#    no guest), and may add more for "make test-all": "# test-all: 6.1 6.12";
+#  - names its kernels for "make test" in a line "# kernels: 6.12" ("host" for
+#    no guest), joins "make test-debug" with "# test-debug: debug", and may add
+#    more kernels for "make test-all": "# test-all: 6.1 newest";
 #  - defines a function test_NAME for each test;
 #  - ends with "run_here" or "run_in_guest [OPTIONS FOR tools/dev/vm/run]".
 # A test runs under "set -e" in a subshell, in which $tmp is an empty folder.
@@ -75,7 +76,7 @@ c_tests() {
 	c_programs+=("$1")
 }
 
-# slow_tests REGEX: a plain "make test" leaves these tests to "make test-all"
+# slow_tests REGEX: a plain "make test" or "make test-debug" leaves these to "make test-all"
 slow_tests() {
 	slow+=${slow:+|}$1
 }

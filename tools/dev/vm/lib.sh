@@ -10,6 +10,7 @@ PATH=$PATH:/usr/sbin:/sbin
 # What a kernel prints when something has gone wrong
 trouble='WARNING:|BUG:|Oops|UBSAN:|Kernel panic|INFO: (task|rcu_|trying|possible)|rcu: INFO| int3: '
 trouble+='|Call Trace:|unregister_netdevice: waiting|unreferenced object|is buggy, dev'
+trouble+='|^(\[.*\] )?BUG |pagealloc: '
 
 say() {
 	printf 'nes: %s\n' "$*" >&2
