@@ -18,7 +18,7 @@ guest-kernel = $(or $(KERNEL),$(shell tools/dev/vm/kernel --default))
 jobs = -j$(shell nproc)
 
 # These are the user's text: hand them on as they were typed.
-user-text = CMD DIR FILE T VARS
+user-text = CMD CPUS DIR FILE MEMORY NIC T TIME_LIMIT VARS WIRE XDP
 $(foreach name,$(user-text),$(eval override $(name) := $$(value $(name))))
 MAKEOVERRIDES := $(filter-out $(addsuffix =%,$(user-text)),$(MAKEOVERRIDES))
 export $(user-text)
@@ -41,9 +41,13 @@ guest:
 
 # VARS is a list of NAME or NAME=VALUE.
 nes-run = set -f; cd -- "$${DIR:-.}" && "$(CURDIR)/tools/dev/vm/nes-run" --kernel $(guest-kernel) \
-	--nic "$${NIC:-veth}" --xdp "$${XDP:-off}" $$(for name in $$VARS; do echo "--env $$name"; done)
+	--nic "$${NIC:-veth}" --xdp "$${XDP:-off}" --wire "$$WIRE" --time-limit "$${TIME_LIMIT:-0}" \
+	--memory "$${MEMORY:-1G}" --cpus "$${CPUS:-2}" $$(for name in $$VARS; do echo "--env $$name"; done)
 
-run: ## run CMD='...' in a guest that has nes0 and nes1 [DIR=folder] [VARS='A B=c'] [NIC=igb] [XDP=on] [KERNEL=debug]
+# A word of CMD such as CFLAGS=-g is not for the make that builds nes.
+run shell: MAKEOVERRIDES :=
+
+run: ## run CMD='...' in a guest that has nes0 and nes1 [DIR=folder] [VARS='A B=c'] [WIRE='loss 1%'] [NIC=igb] [XDP=on] [TIME_LIMIT=60] [MEMORY=4G] [CPUS=4] [KERNEL=debug]
 	+@$(nes-run) -- bash -c "$${CMD:?say what to run: make run CMD=ibv_devices}"
 
 shell: ## a shell in such a guest

@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# What QEMU emulates for nes-run. Each igb or NE020 is cabled to a virtio NIC of its
+# own, which ./up makes a port of the hub.
+
+# shellcheck source=tools/dev/vm/nics.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../nics.sh"
+# shellcheck source=tools/dev/vm/ne020.sh
+. "$top/tools/dev/vm/ne020.sh"
+
+hub_slots=(1a 1b)
+hardware=() # options for tools/dev/vm/run
+
+for_qemu() {
+	local arg
+	for arg; do
+		hardware+=(--qemu "$arg")
+	done
+}
+
+add_igbs() {
+	add_nic v0 igb 0 id=v0
+	add_nic v1 igb 1 id=v1
+}
+
+# plug_in igb|ne020: fill $hardware, and start ./cables, which lasts as long as the guest
+plug_in() {
+	local n folder requests unfiltered=ctrl_rx=off,ctrl_rx_extra=off,ctrl_vlan=off
+	folder=$(mktemp -d)
+	if [[ $1 == igb ]]; then
+		add_igbs
+		hardware+=("${with_nics[@]}")
+		mkfifo "$folder"/monitor.in
+		ln -s /dev/null "$folder"/monitor.out
+		for_qemu -chardev "pipe,id=monitor,path=${folder//,/,,}/monitor" -mon monitor
+	else
+		hardware+=(--wrap "$top/build/bin/ne020-model" --wrap --next-card
+			--wrap --control --wrap "$folder/control" --wrap --)
+		for_qemu -netdev hubport,id=card0,hubid=0,netdev=wire \
+			-netdev hubport,id=card1,hubid=1,netdev=wire1
+	fi
+	for n in 0 1; do
+		for_qemu -netdev "hubport,id=w$n,hubid=$n" -device \
+			"virtio-net-pci,netdev=w$n,addr=${hub_slots[n]},romfile=,rx_queue_size=1024,$unfiltered"
+	done
+	exec {requests}> >("$top/tools/dev/vm/wire/cables" "$1" "$folder")
+	for_qemu -chardev "file,id=cables,path=/dev/fd/$requests" -device virtserialport,chardev=cables,nr=2
+}
