@@ -52,11 +52,11 @@ static void frame_carries_what_its_source_knew(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, frame.len, LEN);
 	KUNIT_EXPECT_EQ(test, frame.meta.csum, NES_CSUM_L4_VERIFIED);
 	KUNIT_EXPECT_EQ(test, frame.meta.time, 0);
-	nes_frame_take_hw_time(&frame);
-	KUNIT_EXPECT_EQ(test, frame.meta.time, 99);
 
 	nes_frame_from_buffer(&frame, skb_mac_header(skb), LEN);
-	KUNIT_EXPECT_NULL(test, memchr_inv(&frame.meta, 0, sizeof(frame.meta)));
+	KUNIT_EXPECT_NULL(test,
+			  memchr_inv(&frame.meta, 0,
+				     offsetof(struct nes_frame_meta, sum)));
 }
 
 static void frame_uses_the_nics_sum(struct kunit *test)

@@ -336,6 +336,7 @@ struct trial {
 	struct rnd_state random;
 	u8 bases[BASES][BASE_LEN];
 	struct nes_route *plain;
+	struct nes_walk_space space;
 	u64 frames;
 };
 
@@ -375,7 +376,7 @@ static struct trial *make_trial(struct kunit *test)
 	KUNIT_ASSERT_TRUE(test, t && table);
 	t->f = test->priv;
 	t->plain = kunit_kzalloc(
-		test, struct_size(t->plain, targets, NES_MAX_TARGETS),
+		test, struct_size(t->plain, targets, NES_MAX_TARGETS + 1),
 		GFP_KERNEL);
 	prandom_seed_state(&t->random, 1);
 	for (i = 0; i < BASES; i++)
@@ -430,6 +431,7 @@ static bool route_is_right(struct trial *t, const u8 *data, u32 len, u32 origin)
 {
 	const struct nes_route *cached, *plain = t->plain;
 	struct nes_frame frame;
+	size_t count;
 	bool same;
 
 	nes_frame_from_buffer(&frame, data, len);
@@ -438,12 +440,16 @@ static bool route_is_right(struct trial *t, const u8 *data, u32 len, u32 origin)
 	rcu_read_lock();
 	local_lock_nested_bh(&nes_route_cache.lock);
 	cached = nes_route(&t->f->table, &frame);
-	nes_walk(&t->f->table, &frame, t->plain);
-	same = cached->count == plain->count && cached->claim == plain->claim &&
+	nes_walk(&t->f->table, &frame, t->plain, &t->space);
+	count = plain->end - plain->targets;
+	same = cached->end - cached->targets == count &&
+	       cached->claim == plain->claim &&
+	       cached->verify == plain->verify &&
+	       cached->heavy == plain->heavy &&
 	       !memcmp(&cached->layout, &plain->layout,
 		       sizeof(plain->layout)) &&
 	       !memcmp(cached->targets, plain->targets,
-		       plain->count * sizeof(*plain->targets)) &&
+		       count * sizeof(*plain->targets)) &&
 	       (plain->claim != NES_CLAIM_SHARED ||
 		!memcmp(&cached->watch, &plain->watch, sizeof(plain->watch)));
 	local_unlock_nested_bh(&nes_route_cache.lock);
@@ -505,7 +511,7 @@ static void routes_agree_with_a_plain_walk(struct kunit *test)
 				      "round %d", round);
 	/* The test means little unless the cache answers often. */
 	for_each_possible_cpu(cpu)
-		misses += *per_cpu_ptr(t->f->table.route_misses, cpu);
+		misses += per_cpu_ptr(t->f->table.cpus, cpu)->route_misses;
 	KUNIT_EXPECT_LT(test, misses, t->frames * 2 / 3);
 	end_trial(t);
 }

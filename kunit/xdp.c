@@ -66,9 +66,9 @@ struct rig {
 	u8 got[MAX_LEN];
 };
 
-static bool receive(struct nes_port *port, struct nes_frame *frame)
+static bool receive(void *owner, struct nes_frame *frame)
 {
-	struct rig *rig = port->ops_data;
+	struct rig *rig = owner;
 
 	rig->calls++;
 	rig->meta = frame->meta;
@@ -155,7 +155,7 @@ static void add_port(struct rig *rig, struct nes_port *port,
 		     struct net_device *netdev)
 {
 	port->netdev = netdev;
-	port->ops_data = rig;
+	port->owner = rig;
 	port->receive = receive;
 	port->xdp.source = NES_XDP_PLAIN;
 	nes_bloom_init(&port->bloom);

@@ -6,6 +6,11 @@
 #ifndef NES_COMPAT_H
 #define NES_COMPAT_H
 
+/* Kconfig sees to this only in the kernel's tree. */
+#if !defined(CONFIG_NETFILTER_INGRESS) || !defined(CONFIG_NETFILTER_EGRESS)
+#error "iw_nes needs a kernel with CONFIG_NETFILTER_INGRESS and CONFIG_NETFILTER_EGRESS"
+#endif
+
 /* Before 6.10, and in early releases of 6.1 */
 #ifndef __uninitialized
 #define __uninitialized

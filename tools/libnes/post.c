@@ -230,7 +230,7 @@ int nes_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *chain,
 	}
 	nes_lock(&rq->lock);
 	head = rq->head;
-	full = likely(rq->max_sge) ? rq_reclaim(rq) : head;
+	full = rq_reclaim(rq);
 
 	/* Fast path: one SGE, and a free slot. */
 	for (struct ibv_recv_wr *wr = chain; wr; wr = wr->next, head++) {

@@ -316,6 +316,29 @@ TEST(veth_socket_on_a_vlan_hears_a_qp_that_tags)
 	heard_once_above("t1.10", 0x200a);
 }
 
+static void enslave(void)
+{
+	begin();
+	sh("ip -batch - <<END\n"
+	   "link add bnd up type bond mode active-backup\n"
+	   "link set t1 down\n"
+	   "link set t1 master bnd\n"
+	   "link add link bnd name bnd.10 up type vlan id 10\n"
+	   "END");
+}
+
+TEST(veth_socket_on_a_bond_hears_a_qp_of_its_port)
+{
+	enslave();
+	heard_once_above("bnd", 0);
+}
+
+TEST(veth_socket_on_a_bonds_vlan_hears_a_qp_of_its_port)
+{
+	enslave();
+	heard_once_above("bnd.10", 10);
+}
+
 TEST(veth_qp_hears_a_socket_as_another_socket_would)
 {
 	begin();

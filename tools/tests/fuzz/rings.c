@@ -110,7 +110,9 @@ static void ignore_cq_event(void *owner, enum nes_cq_event event)
 static void make_ring(struct nes_ring *ring, u32 depth, u32 stride)
 {
 	*ring = (struct nes_ring){
-		.header = calloc(1, sizeof(*ring->header) + depth * stride),
+		.header = calloc(1,
+				 sizeof(*ring->header) +
+					 (depth + NES_RING_LOOKAHEAD) * stride),
 		.index = -2,
 		.peer = -2,
 		.depth = depth,
@@ -121,12 +123,13 @@ static void make_ring(struct nes_ring *ring, u32 depth, u32 stride)
 	ring->header->consumer = ring->index;
 }
 
-static void make_wq(struct nes_wq *wq)
+static void make_wq(struct nes_wq *wq, u32 least_sge)
 {
 	static const u32 depths[] = { 4, 1, 0, 64 };
 	u8 shape = take(&input, u8);
 
-	wq->max_sge = (shape / 4 + 2) % (NES_MAX_SGE + 1);
+	wq->max_sge = max_t(u32, (shape / 4 + 2) % (NES_MAX_SGE + 1),
+			    least_sge);
 	make_ring(&wq->ring, depths[shape % 4],
 		  sizeof(struct nes_wqe) +
 			  wq->max_sge * sizeof(struct nes_sge));
@@ -164,8 +167,8 @@ static void set_up(void)
 	qp = (struct nes_qp){ .ibqp = &ibqp, .sq.netdev = &netdev };
 	/* Nothing looks inside it. */
 	qp.sq.sender = (void *)&held;
-	make_wq(&qp.sq.wq);
-	make_wq(&qp.rq.wq);
+	make_wq(&qp.sq.wq, 0);
+	make_wq(&qp.rq.wq, 1);
 	qp.rq.wq.keys.write = true;
 	qp.sq.max_inline = qp.sq.wq.max_sge * sizeof(struct nes_sge);
 	for (int i = 0; i < MAX_RING_PAGES; i++)

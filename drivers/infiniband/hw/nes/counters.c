@@ -52,3 +52,8 @@ void nes_counters_sum(const struct nes_counters *counters,
 		sum[i] += value;
 	}
 }
+
+void nes_trace_receive(const struct nes_counters *counters, u32 bytes)
+{
+	trace_nes_receive(counters, bytes);
+}

@@ -3,6 +3,7 @@
 #ifndef NES_COUNTERS_H
 #define NES_COUNTERS_H
 
+#include <linux/tracepoint-defs.h>
 #include <linux/u64_stats_sync.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/nes-abi.h>
@@ -99,6 +100,18 @@ static __always_inline void nes_count_frames(struct nes_counters *counters,
 		nes_counter_publish(counters, which);
 		nes_counter_publish(counters, which + 1);
 	}
+}
+
+DECLARE_TRACEPOINT(nes_receive);
+void nes_trace_receive(const struct nes_counters *counters, u32 bytes);
+
+static __always_inline void nes_count_received(struct nes_counters *counters,
+					       u32 bytes)
+{
+	nes_count_frames(counters, NES_RX_FRAMES, 1, bytes);
+	/* In line, the tracepoint would take a register from the delivery loop. */
+	if (tracepoint_enabled(nes_receive))
+		nes_trace_receive(counters, bytes);
 }
 
 void nes_count_drops(struct nes_counters *counters, enum nes_counter why,

@@ -92,27 +92,28 @@ static bool nes_nic_sum_agrees(const struct nes_frame *frame, u32 len,
 						0)));
 }
 
-/* For a frame that is in pieces, or that has a NIC's sum */
-static noinline bool nes_verify_pieces(const struct nes_frame *frame, u32 len,
-				       __wsum pseudo)
+/* Is the checksum of the frame's @len bytes of TCP or UDP right? */
+bool nes_transport_ok(const struct nes_frame *frame, u32 len)
 {
+	const struct nes_layout *layout = &frame->headers.layout;
+	__wsum pseudo = nes_pseudo_header(frame->head + layout->network, layout,
+					  len);
+
 	if (frame->meta.csum == NES_CSUM_COMPLETE &&
 	    nes_nic_sum_agrees(frame, len, pseudo))
 		return true;
-	return !csum_fold(csum_add(
-		pseudo,
-		nes_frame_csum(frame, frame->headers.layout.transport, len)));
+	return nes_wsum_is_right(csum_add(
+		pseudo, nes_frame_csum(frame, layout->transport, len)));
 }
 
-/* Is the checksum of the frame's @len bytes of TCP or UDP right? */
-bool nes_transport_ok(const struct nes_frame *frame, const u8 *ip, u32 len)
+static noinline bool nes_checksum_verify_other(const struct nes_frame *frame)
 {
-	const struct nes_layout *layout = &frame->headers.layout;
-	__wsum sum = nes_pseudo_header(ip, layout, len);
+	return __nes_checksum_verify(frame, 0, &frame->headers.layout);
+}
 
-	if (unlikely(frame->meta.csum == NES_CSUM_COMPLETE ||
-		     frame->head_len != frame->len))
-		return nes_verify_pieces(frame, len, sum);
-	return nes_sum_is_right((__force u32)csum_partial(
-		frame->head + layout->transport, len, sum));
+bool nes_checksum_verify_any(const struct nes_frame *frame)
+{
+	if (frame->headers.layout.bare_udp == NES_LAYER_IPV6)
+		return nes_bare_udp_verify(frame, NES_LAYER_IPV6);
+	return nes_checksum_verify_other(frame);
 }

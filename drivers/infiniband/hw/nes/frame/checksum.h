@@ -4,19 +4,22 @@
 
 #include <linux/ip.h>
 #include <linux/ipv6.h>
+#include <linux/overflow.h>
 #include <linux/udp.h>
 #include <net/checksum.h>
 
 #include "frame/frame.h"
 
 void nes_checksum_fill(u8 *frame, u32 len);
-bool nes_transport_ok(const struct nes_frame *frame, const u8 *ip, u32 len);
+bool nes_transport_ok(const struct nes_frame *frame, u32 len);
+bool nes_checksum_verify_any(const struct nes_frame *frame);
 
 /* A few words summed in line cost less than a call of csum_partial(). */
 static __always_inline u64 nes_add_carry(u64 sum, u64 word)
 {
-	sum += word;
-	return sum + (sum < word);
+	bool carry = check_add_overflow(sum, word, &sum);
+
+	return sum + carry;
 }
 
 static __always_inline u64 nes_add_word(u64 sum, const u8 *data)
@@ -42,6 +45,11 @@ static __always_inline bool nes_sum_is_right(u64 sum)
 	return sum * 0xfffefffefffeffffULL <= U64_MAX / 0xffff;
 }
 
+static __always_inline bool nes_wsum_is_right(__wsum sum)
+{
+	return (__force u32)sum * 0xfffeffffU <= U32_MAX / 0xffff;
+}
+
 static __always_inline u32 nes_ipv4_header_len(const u8 *ip)
 {
 	return (ip[0] & 0xf) * 4;
@@ -55,7 +63,6 @@ static __always_inline u32 nes_transport_len(const u8 *ip, u32 frame_len,
 					     const struct nes_layout *layout)
 {
 	u32 end = layout->network;
-	int len;
 
 	if (unlikely(!layout->summed_header))
 		return 0;
@@ -65,34 +72,69 @@ static __always_inline u32 nes_transport_len(const u8 *ip, u32 frame_len,
 		end += sizeof(struct ipv6hdr) +
 		       get_unaligned_be16(
 			       ip + offsetof(struct ipv6hdr, payload_len));
-	len = end - layout->transport;
-	return likely(end <= frame_len && len >= layout->summed_header) ? len :
-									  0;
+	if (unlikely(end > frame_len ||
+		     end < layout->transport + layout->summed_header))
+		return 0;
+	return end - layout->transport;
+}
+
+/* @layout's offsets count from byte @base of the frame. */
+static __always_inline bool
+__nes_checksum_verify(const struct nes_frame *frame, u32 base,
+		      const struct nes_layout *layout)
+{
+	const u8 *ip = frame->head + base + layout->network;
+	const u8 *packet = frame->head + base + layout->transport;
+	u32 len = nes_transport_len(ip, frame->len - base, layout);
+	bool ipv4 = layout->layers & NES_LAYER_IPV4;
+	u32 addresses = 2 * (ipv4 ? sizeof(struct in_addr) :
+				    sizeof(struct in6_addr));
+
+	if (unlikely(!len))
+		return false;
+	if (ipv4 && unlikely(packet - ip == sizeof(struct iphdr) ?
+				     !nes_sum_is_right(nes_ipv4_sum(ip)) :
+				     !!ip_compute_csum(ip, packet - ip)))
+		return false;
+	/* UDP may omit its checksum over IPv4 only. */
+	if (layout->layers & NES_LAYER_UDP &&
+	    !get_unaligned(
+		    (const u16 *)(packet + offsetof(struct udphdr, check))))
+		return ipv4;
+	if (frame->meta.csum == NES_CSUM_L4_VERIFIED)
+		return true;
+	if (unlikely(!layout->bare_udp ||
+		     frame->meta.csum == NES_CSUM_COMPLETE ||
+		     frame->head_len != frame->len))
+		return nes_transport_ok(frame, len);
+	/* The pseudo-header's addresses lie just before the packet. */
+	return nes_wsum_is_right(
+		csum_partial(packet - addresses, addresses + len,
+			     (__force __wsum)htonl(len + IPPROTO_UDP)));
+}
+
+/* For a frame with that layout.bare_udp. The compiler makes constants of the rest. */
+static __always_inline bool nes_bare_udp_verify(const struct nes_frame *frame,
+						u8 ip_layer)
+{
+	const struct nes_layout layout = {
+		.transport = ip_layer == NES_LAYER_IPV4 ?
+				     sizeof(struct iphdr) :
+				     sizeof(struct ipv6hdr),
+		.layers = ip_layer | NES_LAYER_UDP,
+		.bare_udp = ip_layer,
+		.summed_header = sizeof(struct udphdr),
+	};
+
+	return __nes_checksum_verify(frame, frame->headers.layout.network,
+				     &layout);
 }
 
 static __always_inline bool nes_checksum_verify(const struct nes_frame *frame)
 {
-	const struct nes_layout *layout = &frame->headers.layout;
-	const u8 *ip = frame->head + layout->network;
-	u32 len = nes_transport_len(ip, frame->len, layout);
-	bool ipv4 = layout->layers & NES_LAYER_IPV4;
-
-	if (unlikely(!len))
-		return false;
-	if (likely(ipv4) &&
-	    unlikely(likely(layout->transport ==
-			    layout->network + sizeof(struct iphdr)) ?
-			     !nes_sum_is_right(nes_ipv4_sum(ip)) :
-			     !!ip_compute_csum(ip, layout->transport -
-							   layout->network)))
-		return false;
-	/* UDP may omit its checksum over IPv4 only. */
-	if (!get_unaligned((const u16 *)(frame->head + layout->transport +
-					 offsetof(struct udphdr, check))) &&
-	    likely(layout->layers & NES_LAYER_UDP))
-		return ipv4;
-	return frame->meta.csum == NES_CSUM_L4_VERIFIED ||
-	       nes_transport_ok(frame, ip, len);
+	if (likely(frame->headers.layout.bare_udp == NES_LAYER_IPV4))
+		return nes_bare_udp_verify(frame, NES_LAYER_IPV4);
+	return nes_checksum_verify_any(frame);
 }
 
 /*

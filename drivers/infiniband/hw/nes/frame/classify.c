@@ -30,6 +30,11 @@ static __always_inline void nes_classify_transport(const u8 *frame, u32 at,
 	if (key->protocol == IPPROTO_UDP) {
 		key->layers |= NES_LAYER_UDP;
 		size = NES_UDP_HLEN;
+		if (at - headers->layout.network ==
+		    (key->layers & NES_LAYER_IPV4 ? NES_IPV4_HLEN :
+						    NES_IPV6_HLEN))
+			headers->layout.bare_udp =
+				key->layers & ~(NES_LAYER_VLAN | NES_LAYER_UDP);
 	} else if (key->protocol == IPPROTO_TCP) {
 		key->layers |= NES_LAYER_TCP;
 		size = NES_TCP_HLEN;

@@ -3,9 +3,11 @@
 #ifndef NES_CLASSIFY_H
 #define NES_CLASSIFY_H
 
+#include <linux/build_bug.h>
 #include <linux/if_ether.h>
 #include <linux/in.h>
 #include <linux/in6.h>
+#include <linux/limits.h>
 #include <linux/string.h>
 #include <linux/unaligned.h>
 
@@ -59,8 +61,10 @@ union nes_key {
 struct nes_layout {
 	/* Offsets, valid for the layers that it has */
 	u16 network;
-	u16 transport;
+	u8 transport;
 	u8 layers;
+	/* NES_LAYER_IPV4 or NES_LAYER_IPV6, if UDP follows that header's fixed part */
+	u8 bare_udp;
 	/* The size of TCP's or UDP's header, if its checksum can be worked out; or 0 */
 	u8 summed_header;
 	/* ARP, IGMP, MLD, neighbour discovery or link control: the host needs it */
@@ -68,6 +72,8 @@ struct nes_layout {
 	/* One of its tags has a VLAN id other than 0. */
 	bool on_vlan;
 } __aligned(8);
+
+static_assert(NES_HEADER_WINDOW <= U8_MAX + 1);
 
 struct nes_headers {
 	union nes_key key;
@@ -134,6 +140,7 @@ static __always_inline void nes_classify_plain_udp(const u8 *frame,
 		.network = NES_PLAIN_IP,
 		.transport = NES_PLAIN_UDP,
 		.layers = NES_LAYER_IPV4 | NES_LAYER_UDP,
+		.bare_udp = NES_LAYER_IPV4,
 		.summed_header = NES_PLAIN_PAYLOAD - NES_PLAIN_UDP,
 		.control = nes_is_link_control(frame),
 	};

@@ -152,21 +152,27 @@ void nes_spans_read_slow(const struct nes_span *spans, u8 *to, u32 len)
 			u32 part = nes_span_pull(&span, &piece);
 
 			part = min(part, len);
-			memcpy(to, piece, part);
+			nes_copy(to, piece, part);
 			to += part;
 			len -= part;
 		}
 	}
 }
 
-void nes_span_write_slow(void *const *pages, u32 offset, const u8 *from,
-			 u32 len)
+void nes_pages_write_slow(void *const *pages, size_t offset, const u8 *from,
+			  u32 len)
 {
-	struct nes_span span = { pages, offset, len };
-	void *piece;
+	size_t part = PAGE_SIZE - offset % PAGE_SIZE;
+	void *to;
 
-	for (; span.len; from += len) {
-		len = nes_span_pull(&span, &piece);
-		nes_copy(piece, from, len);
-	}
+	pages += offset / PAGE_SIZE;
+	to = *pages + offset % PAGE_SIZE;
+	do {
+		nes_copy(to, from, part);
+		from += part;
+		len -= part;
+		to = *++pages;
+		part = PAGE_SIZE;
+	} while (len > PAGE_SIZE);
+	nes_copy(to, from, len);
 }

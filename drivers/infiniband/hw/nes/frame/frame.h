@@ -38,16 +38,16 @@ struct nes_frame_meta {
 	/* enum nes_frame_origin */
 	unsigned long origin;
 	/* A GSO or GRO packet, or CHECKSUM_PARTIAL: see nes_frame_segment(). */
-	bool needs_segmenting;
+	u8 needs_segmenting;
 	/* enum nes_csum_verdict */
 	u8 csum;
 	/* From XDP, for a stacked link: a packet socket on the NIC wants it. */
 	bool nic_wants;
 	u32 napi_id;
-	/* With NES_CSUM_COMPLETE, the sum of the bytes from -tail_offset on */
-	__wsum sum;
 	/* The NIC's timestamp, with hw_timestamps; or the time of its first delivery */
 	ktime_t time;
+	/* Only with NES_CSUM_COMPLETE: the sum of the bytes from -tail_offset on */
+	__wsum sum;
 };
 
 struct nes_frame {
@@ -90,7 +90,7 @@ static __always_inline void nes_frame_from_buffer(struct nes_frame *frame,
 	frame->head = data;
 	frame->head_len = len;
 	frame->len = len;
-	memset(&frame->meta, 0, sizeof(frame->meta));
+	memset(&frame->meta, 0, offsetof(struct nes_frame_meta, sum));
 }
 
 /* Only the first step of nes_frame_from_skb(), unless the skb is linear and untagged */
@@ -142,14 +142,6 @@ static inline void nes_frame_put_tag(struct nes_frame *frame, u8 *head,
 	put_unaligned(htons(skb_vlan_tag_get(frame->skb)), tag + 1);
 	frame->len += VLAN_HLEN;
 	frame->tail_offset -= VLAN_HLEN;
-}
-
-/* For a frame from nes_frame_from_skb() */
-static inline void nes_frame_take_hw_time(struct nes_frame *frame)
-{
-	/* With that flag the field holds a pointer of the driver's. */
-	if (!(skb_shinfo(frame->skb)->tx_flags & SKBTX_HW_TSTAMP_NETDEV))
-		frame->meta.time = skb_hwtstamps(frame->skb)->hwtstamp;
 }
 
 /* Leave out the FCS that an interface with rx-fcs keeps. */

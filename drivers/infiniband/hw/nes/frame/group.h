@@ -39,8 +39,8 @@ static inline bool nes_group_has_source(const struct nes_group *group)
  * Does the group want a frame that has its MAC? An IP group shares that with
  * other groups, with IGMP or MLD, and with its namesakes on VLANs.
  */
-static inline bool nes_group_matches(const struct nes_group *group,
-				     const struct nes_headers *headers)
+static __always_inline bool nes_group_matches(const struct nes_group *group,
+					      const struct nes_headers *headers)
 {
 	const union nes_key *key = &headers->key;
 

@@ -39,20 +39,25 @@ static inline u32 nes_span_pull(struct nes_span *span, void **piece)
 	return len;
 }
 
-/*
- * Given a bound on the length, GCC inlines "rep movsq", whose start-up outlasts a
- * short frame's copy. The kernel's memcpy() is chosen for the CPU. The shortest
- * frames take two overlapping moves, which cost less than the call.
- */
+/* Up to this length, plain moves end sooner than a string instruction starts. */
+#define NES_SHORT_COPY 256
+
 static __always_inline void nes_copy(void *to, const void *from, size_t len)
 {
-	if (len - 32 <= 32) {
-		memcpy(to, from, 32);
-		memcpy(to + len - 32, from + len - 32, 32);
+	if (len - 32 > NES_SHORT_COPY - 32) {
+		/* Given a bound, GCC would inline "rep movsq", and not call the CPU's own. */
+		OPTIMIZER_HIDE_VAR(len);
+		memcpy(to, from, len);
 		return;
 	}
-	OPTIMIZER_HIDE_VAR(len);
-	memcpy(to, from, len);
+	for (; len > 64; len -= 64, to += 64, from += 64) {
+		memcpy(to, from, 64);
+		/* Keep it a loop. */
+		OPTIMIZER_HIDE_VAR(len);
+	}
+	if (len > 32)
+		memcpy(to, from, 32);
+	memcpy(to + len - 32, from + len - 32, 32);
 }
 
 void nes_spans_read_slow(const struct nes_span *spans, u8 *to, u32 len);
@@ -73,17 +78,18 @@ static __always_inline void nes_spans_read(const struct nes_span *spans, u8 *to,
 	}
 }
 
-void nes_span_write_slow(void *const *pages, u32 offset, const u8 *from,
-			 u32 len);
+void nes_pages_write_slow(void *const *pages, size_t offset, const u8 *from,
+			  u32 len);
 
-/* Copy in @len bytes, which the span holds. */
-static __always_inline void nes_span_write(const struct nes_span *span,
-					   const u8 *from, u32 len)
+/* Copy in @len bytes, at @offset from the start of the first of @pages. */
+static __always_inline void nes_pages_write(void *const *pages, size_t offset,
+					    const u8 *from, u32 len)
 {
-	if (likely(span->offset + len <= PAGE_SIZE))
-		nes_copy(nes_span_start(span), from, len);
+	if (likely(offset % PAGE_SIZE + len <= PAGE_SIZE))
+		nes_copy(pages[offset / PAGE_SIZE] + offset % PAGE_SIZE, from,
+			 len);
 	else
-		nes_span_write_slow(span->pages, span->offset, from, len);
+		nes_pages_write_slow(pages, offset, from, len);
 }
 
 #endif

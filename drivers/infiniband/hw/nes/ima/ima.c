@@ -47,7 +47,7 @@ static bool nes_ne020_receive(void *context, const u8 *data, u32 len,
 	nes_frame_from_buffer(&frame, data, len);
 	frame.meta.csum = checksum ? NES_CSUM_L4_VERIFIED : NES_CSUM_UNKNOWN;
 	frame.meta.napi_id = napi_id;
-	if (port->receive(port, &frame))
+	if (nes_port_receive(port, &frame))
 		return true;
 	/* It skips the ingress hook, and may be a query for its group. */
 	nes_join_hear(port, &frame);

@@ -111,12 +111,12 @@ static DEVICE_ATTR_RO(rdma_cm);
 static ssize_t route_misses_show(struct device *device,
 				 struct device_attribute *attr, char *buf)
 {
-	u64 __percpu *misses = nes_dev_of(device)->table.route_misses;
+	struct nes_table_cpu __percpu *cpus = nes_dev_of(device)->table.cpus;
 	u64 sum = 0;
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum += READ_ONCE(*per_cpu_ptr(misses, cpu));
+		sum += READ_ONCE(per_cpu_ptr(cpus, cpu)->route_misses);
 	return sysfs_emit(buf, "%llu\n", sum);
 }
 static DEVICE_ATTR_RO(route_misses);

@@ -44,12 +44,10 @@ static bool nes_chain_wants(const struct hlist_head *chain,
 	return false;
 }
 
-/* For UDP over IPv4 or IPv6 */
-static void nes_watch_init(struct nes_host_watch *watch, struct net *net,
-			   const union nes_key *key)
+/* Turn an IPv4 stream's watch into that of IPv6 with the same port. */
+void nes_watch_ipv6(struct nes_host_watch *watch, struct net *net)
 {
-	nes_watch_ipv4(watch, net, key->dst_port);
-	if (!IS_REACHABLE(CONFIG_IPV6) || key->layers & NES_LAYER_IPV4)
+	if (!IS_REACHABLE(CONFIG_IPV6))
 		return;
 	watch->raw = nes_raw_chain(&raw_v6_hashinfo, net);
 #ifdef CONFIG_IPV6_MROUTE
@@ -70,18 +68,6 @@ static bool nes_ip_wants(struct net *net, const union nes_key *key)
 	return READ_ONCE(*watch.routers) ||
 	       nes_chain_wants(watch.raw, net, IPPROTO_UDP, key) ||
 	       nes_chain_wants(watch.udp, net, ntohs(key->dst_port), key);
-}
-
-/* Returns false, and leaves @watch alone, for a frame that the host always gets. */
-bool nes_host_watch(const struct nes_port *port,
-		    const struct nes_headers *headers,
-		    struct nes_host_watch *watch)
-{
-	if (!(headers->key.layers & NES_LAYER_UDP) ||
-	    headers->layout.network > VLAN_ETH_HLEN)
-		return false;
-	nes_watch_init(watch, dev_net(port->netdev), &headers->key);
-	return true;
 }
 
 /* Is a packet socket bound to the interface and to this EtherType? */
@@ -268,7 +254,7 @@ void __nes_loop_back(struct nes_port *port, const void *sender, const u8 *data,
 	frame.meta.origin = nes_port_loops_back(port, data) ?
 				    (unsigned long)sender :
 				    NES_FROM_HOST;
-	if (port->receive(port, &frame) || !(data[0] & 1))
+	if (nes_port_receive(port, &frame) || !(data[0] & 1))
 		return;
 	nes_frame_parse(&frame);
 	rcu_read_lock();

@@ -22,9 +22,7 @@ struct nes_host_watch {
 };
 
 /* These need bottom halves off, and RCU. */
-bool nes_host_watch(const struct nes_port *port,
-		    const struct nes_headers *headers,
-		    struct nes_host_watch *watch);
+void nes_watch_ipv6(struct nes_host_watch *watch, struct net *net);
 bool nes_nic_wants(const struct net_device *nic, struct nes_frame *frame);
 bool __nes_host_wants(const struct nes_port *port, struct nes_frame *frame);
 bool nes_sockets_want(const struct nes_port *port, const u8 *data, u32 len);
@@ -50,12 +48,35 @@ static __always_inline void nes_watch_ipv4(struct nes_host_watch *watch,
 	watch->routers = &IPV4_DEVCONF_ALL(net, MC_FORWARDING);
 }
 
-/* True if no socket can want the stream */
-static __always_inline bool
-nes_watch_is_idle(const struct nes_host_watch *watch)
+/* For UDP over IPv4 or IPv6 */
+static __always_inline void nes_watch_init(struct nes_host_watch *watch,
+					   struct net *net,
+					   const union nes_key *key)
 {
-	return hlist_empty(watch->udp) && hlist_empty(watch->raw) &&
-	       !READ_ONCE(*watch->routers);
+	nes_watch_ipv4(watch, net, key->dst_port);
+	if (!(key->layers & NES_LAYER_IPV4))
+		nes_watch_ipv6(watch, net);
+}
+
+/* Returns false, and leaves @watch alone, for a frame that the host always gets. */
+static inline bool nes_host_watch(const struct nes_port *port,
+				  const struct nes_headers *headers,
+				  struct nes_host_watch *watch)
+{
+	if (!(headers->key.layers & NES_LAYER_UDP) ||
+	    headers->layout.network > VLAN_ETH_HLEN)
+		return false;
+	nes_watch_init(watch, dev_net(port->netdev), &headers->key);
+	return true;
+}
+
+/* 0 if no socket can want the stream. Callers test several such words at once. */
+static __always_inline unsigned long
+nes_watch_read(const struct nes_host_watch *watch)
+{
+	return (unsigned long)READ_ONCE(watch->udp->first) |
+	       (unsigned long)READ_ONCE(watch->raw->first) |
+	       (u32)READ_ONCE(*watch->routers);
 }
 
 /* May anything in the stack want a received multicast frame? True when in doubt. */
@@ -66,11 +87,11 @@ static __always_inline bool nes_host_wants(const struct nes_port *port,
 	const struct net_device *netdev = port->netdev;
 
 	if (likely(!(READ_ONCE(port->host_copy) | frame->meta.nic_wants) &&
-		   nes_watch_is_idle(watch) &&
-		   !rcu_access_pointer(netdev->rx_handler) &&
+		   !(nes_watch_read(watch) |
+		     (unsigned long)rcu_access_pointer(netdev->rx_handler)) &&
 		   list_empty(&netdev->ptype_specific) &&
-		   (list_empty(&netdev->adj_list.upper) ||
-		    !(frame->headers.layout.layers & NES_LAYER_VLAN))))
+		   (!(frame->headers.layout.layers & NES_LAYER_VLAN) ||
+		    list_empty(&netdev->adj_list.upper))))
 		return false;
 	return __nes_host_wants(port, frame);
 }
@@ -95,7 +116,7 @@ static __always_inline bool nes_may_loop_back(const struct nes_port *port,
 			&watch, dev_net(port->netdev),
 			get_unaligned(
 				(const __be16 *)(data + NES_PLAIN_DPORT)));
-		if (likely(nes_watch_is_idle(&watch)))
+		if (likely(!nes_watch_read(&watch)))
 			return false;
 	}
 	return nes_sockets_want(port, data, len);

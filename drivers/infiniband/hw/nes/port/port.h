@@ -149,6 +149,8 @@ struct nes_window {
 };
 
 struct nes_port {
+	/* In nes_ports; read under RCU */
+	struct hlist_node node;
 	/* Counted, and the same for the port's whole life */
 	struct net_device *netdev;
 	/* The netdev's namespace until it is gone. Compared, never dereferenced. */
@@ -159,7 +161,8 @@ struct nes_port {
 	 * Upcall: a frame came. It runs with bottom halves off, under RCU, and
 	 * returns true if the host is not to get the frame.
 	 */
-	bool (*receive)(struct nes_port *port, struct nes_frame *frame);
+	bool (*receive)(void *owner, struct nes_frame *frame);
+	void *owner;
 
 	/* The settings, which nes_port_set() writes. host_copy is an enum nes_host_copy. */
 	u8 host_copy;
@@ -182,8 +185,6 @@ struct nes_port {
 	unsigned int sniffers;
 	unsigned int allmulti_users;
 	unsigned int promisc_users;
-	/* In nes_ports; read under RCU */
-	struct hlist_node node;
 	/* Each is registered while its netdev is set. */
 	struct nf_hook_ops ingress;
 	struct nf_hook_ops egress;
@@ -219,6 +220,12 @@ static __always_inline void nes_rcu_leave_bh(void)
 {
 	if (IS_ENABLED(CONFIG_PROVE_RCU))
 		rcu_read_unlock();
+}
+
+static __always_inline bool nes_port_receive(const struct nes_port *port,
+					     struct nes_frame *frame)
+{
+	return port->receive(port->owner, frame);
 }
 
 static inline bool nes_port_has_rules(const struct nes_port *port)

@@ -90,8 +90,8 @@ void nes_cq_notify(struct nes_cq *cq, u8 status)
 }
 
 /*
- * The ring is full by the cached consumer index, so load that again. Returns
- * false if it is still full: the CQ has then overflowed, and stays so.
+ * Load the consumer index, and take the free entries up to the ring's end. Returns
+ * false if there are none: the CQ has then overflowed, and stays so.
  */
 bool nes_cq_reclaim(struct nes_cq *cq)
 {
@@ -101,7 +101,9 @@ bool nes_cq_reclaim(struct nes_cq *cq)
 	if (ring->flags & NES_RING_OVERRUN)
 		return false;
 	if (unread < ring->depth) {
-		ring->peer = ring->index - unread;
+		ring->peer = ring->index + ring->depth -
+			     max(unread, ring->index & ring->mask);
+		cq->phase = ring->index & ring->depth ? 0 : NES_CQE_PHASE;
 		return true;
 	}
 

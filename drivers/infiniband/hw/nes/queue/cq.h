@@ -22,6 +22,8 @@ struct nes_cq {
 	bool timestamps;
 	/* The flags that a receive's completion may have */
 	u8 receive_flags;
+	/* NES_CQE_PHASE or 0, for the entries before ring.peer */
+	u8 phase;
 	struct nes_ring ring;
 	/* The producer index at the last event, and whether an error came since */
 	u32 event_index;
@@ -50,23 +52,25 @@ void nes_cq_moderate(struct nes_cq *cq, u16 count, u16 period_us);
 bool nes_cq_reclaim(struct nes_cq *cq);
 void nes_cq_notify(struct nes_cq *cq, u8 status);
 
-/*
- * Add a completion, under the CQ's lock. Returns false if the CQ has overflowed.
- * Copied field by field, @cqe need never be in memory. If the CQ needs a timestamp
- * and *@time is 0, that is set.
- */
-static __always_inline bool nes_cq_post(struct nes_cq *cq,
-					const struct nes_cqe *cqe,
-					ktime_t *time)
+/* Under the CQ's lock. Returns false if the CQ has overflowed. */
+static __always_inline bool nes_cq_has_room(struct nes_cq *cq)
 {
-	struct nes_ring *ring = &cq->ring;
-	u32 index = ring->index, depth = ring->depth;
-	struct nes_cqe *entry = (struct nes_cqe *)(ring->header + 1);
-
 	lockdep_assert_held(&cq->lock);
 
-	if (unlikely(index - ring->peer >= depth) && !nes_cq_reclaim(cq))
-		return false;
+	return likely(cq->ring.index != cq->ring.peer) || nes_cq_reclaim(cq);
+}
+
+/*
+ * Add a completion to a CQ that has room. Copied field by field, @cqe need never be
+ * in memory. If the CQ needs a timestamp and *@time is 0, that is set.
+ */
+static __always_inline void __nes_cq_post(struct nes_cq *cq,
+					  const struct nes_cqe *cqe,
+					  ktime_t *time)
+{
+	struct nes_ring *ring = &cq->ring;
+	struct nes_cqe *entry = (struct nes_cqe *)(ring->header + 1);
+	u32 index = ring->index;
 
 	entry += index & ring->mask;
 	/* The consumer has the next lines. Past the ring's end this does no harm. */
@@ -82,12 +86,20 @@ static __always_inline bool nes_cq_post(struct nes_cq *cq,
 		entry->timestamp = *time;
 	}
 	/* Release; pairs with the acquire of a consumer that polls the phase. */
-	smp_store_release(&entry->flags,
-			  cqe->flags | (index & depth ? 0 : NES_CQE_PHASE));
+	smp_store_release(&entry->flags, cqe->flags | cq->phase);
 	nes_ring_produce(ring, index + 1);
 
 	if (unlikely(cq->armed | cqe->status))
 		nes_cq_notify(cq, cqe->status);
+}
+
+static __always_inline bool nes_cq_post(struct nes_cq *cq,
+					const struct nes_cqe *cqe,
+					ktime_t *time)
+{
+	if (unlikely(!nes_cq_has_room(cq)))
+		return false;
+	__nes_cq_post(cq, cqe, time);
 	return true;
 }
 

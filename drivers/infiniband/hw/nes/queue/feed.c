@@ -8,7 +8,6 @@
 #include "caps.h"
 #include "queue/feed.h"
 #include "queue/ring.h"
-#include "trace.h"
 
 #define NES_FEED_MAX_FRAME                                         \
 	(NES_FEED_SEGMENT_SIZE - sizeof(struct nes_feed_segment) - \
@@ -231,8 +230,7 @@ void nes_feed_write(struct nes_feed *feed, const struct nes_frame *frame,
 	feed->used += size;
 	/* Release; pairs with a reader's acquire before it reads the record. */
 	smp_store_release(&feed->open->end, feed->used);
-	nes_count_frames(&feed->counters, NES_RX_FRAMES, 1, len);
-	trace_nes_receive(&feed->counters, len);
+	nes_count_received(&feed->counters, len);
 	if (unlikely(nes_feed_frames(feed) >= feed->wake_at))
 		nes_feed_wake(feed);
 out:

@@ -16,7 +16,7 @@ struct nes_extent {
 	u64 length;
 	/* The linear-map address of each pinned page, and iova's offset in the first */
 	void **pages;
-	u32 offset;
+	unsigned long offset;
 	u32 key;
 };
 
@@ -69,10 +69,13 @@ void nes_region_revoke(struct nes_region *region);
 bool nes_keys_load(struct nes_keys *keys, u32 key);
 void nes_keys_release(struct nes_keys *keys);
 
-/* Check a copy of an SGE that is not empty. */
-static __always_inline bool __nes_keys_resolve(struct nes_keys *keys, u32 key,
-					       u64 address, u32 length,
-					       struct nes_span *span)
+/*
+ * Check a copy of an SGE that is not empty. It then starts at *@at from the first of
+ * *@pages.
+ */
+static __always_inline bool nes_keys_locate(struct nes_keys *keys, u32 key,
+					    u64 address, u32 length,
+					    void *const **pages, size_t *at)
 {
 	const struct nes_extent *extent = keys->recent;
 	u64 offset, end;
@@ -89,7 +92,8 @@ static __always_inline bool __nes_keys_resolve(struct nes_keys *keys, u32 key,
 	if (unlikely(check_add_overflow(offset, (u64)length, &end) ||
 		     end > extent->length))
 		return false;
-	nes_span_init(span, extent->pages, offset + extent->offset, length);
+	*pages = extent->pages;
+	*at = offset + extent->offset;
 	return true;
 }
 
@@ -102,13 +106,19 @@ static __always_inline bool nes_keys_resolve_one(struct nes_keys *keys,
 						 struct nes_span *span)
 {
 	u32 length = READ_ONCE(sge->length);
+	void *const *pages;
+	size_t at;
 
 	if (unlikely(!length)) {
 		*span = (struct nes_span){};
 		return true;
 	}
-	return __nes_keys_resolve(keys, READ_ONCE(sge->lkey),
-				  READ_ONCE(sge->addr), length, span);
+	if (unlikely(!nes_keys_locate(keys, READ_ONCE(sge->lkey),
+				      READ_ONCE(sge->addr), length, &pages,
+				      &at)))
+		return false;
+	nes_span_init(span, pages, at, length);
+	return true;
 }
 
 /* Start to fetch the buffer of an SGE that is not checked, if it is in the last region. */

@@ -24,8 +24,10 @@ static u32 nes_ring_round_depth(u32 depth)
 
 size_t nes_ring_size(u32 depth, u32 stride)
 {
-	return PAGE_ALIGN(sizeof(struct nes_ring_header) +
-			  (size_t)nes_ring_round_depth(depth) * stride);
+	return PAGE_ALIGN(
+		sizeof(struct nes_ring_header) +
+		((size_t)nes_ring_round_depth(depth) + NES_RING_LOOKAHEAD) *
+			stride);
 }
 
 /* Zeroed pages for user space to map. vmalloc_user() would charge no cgroup. */

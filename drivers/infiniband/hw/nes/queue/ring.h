@@ -9,12 +9,15 @@
 
 struct nes_ring_memory;
 
+/* So many unused entries follow a ring's last, so that a prefetch need not wrap. */
+#define NES_RING_LOOKAHEAD 2
+
 /* Private to the kernel, and guarded by the lock of the queue that has it */
 struct nes_ring {
 	struct nes_ring_header *header;
 	/* The index that the kernel advances; the header only has a copy. */
 	u32 index;
-	/* User space's index as last loaded and checked, for queues that cache it */
+	/* A CQ or a receive queue loads user space's index again when "index" gets here. */
 	u32 peer;
 	u32 depth;
 	/* The depth, less 1 */

@@ -22,9 +22,9 @@ bool nes_rq_refill(struct nes_wq *wq)
 }
 
 /* Check all of the request, and only then write to its buffers. */
-static enum ib_wc_status nes_rq_scatter(struct nes_wq *wq,
-					const struct nes_wqe *wqe,
-					const struct nes_frame *frame)
+static __always_inline enum ib_wc_status
+nes_rq_scatter(struct nes_wq *wq, const struct nes_wqe *wqe,
+	       const struct nes_frame *frame)
 {
 	struct nes_span spans[NES_MAX_SGE] __uninitialized;
 	u32 count = READ_ONCE(wqe->count);
@@ -37,13 +37,14 @@ static enum ib_wc_status nes_rq_scatter(struct nes_wq *wq,
 		return IB_WC_LOC_PROT_ERR;
 	if (room < frame->len)
 		return IB_WC_LOC_LEN_ERR;
-	nes_rq_prefetch(wq);
 	return nes_frame_scatter(frame, spans) ? IB_WC_GENERAL_ERR :
 						 IB_WC_SUCCESS;
 }
 
+/* The oldest request is used up, and has no completion. */
 void nes_rq_overrun(struct nes_wq *wq)
 {
+	nes_ring_consume(&wq->ring, 1);
 	wq->fail(wq->owner, NES_WQ_CQ_OVERRUN);
 	nes_count_drops(&wq->counters, NES_RX_CQ_OVERRUN, 1);
 }
@@ -70,16 +71,19 @@ void nes_rq_take_any(struct nes_wq *wq, const struct nes_wqe *wqe,
 		nes_count_drops(&wq->counters, why, 1);
 }
 
+static u8 nes_rq_flags(const struct nes_rq *rq, struct nes_frame *frame)
+{
+	return nes_receive_flags(nes_rq_verifies(rq) && nes_checksum_ok(frame));
+}
+
 void nes_rq_deliver(struct nes_rq *rq, struct nes_frame *frame, u32 tag)
 {
-	__nes_rq_deliver(rq, frame, tag,
-			 nes_receive_flags(frame, nes_rq_verifies(rq)));
+	__nes_rq_deliver(rq, frame, tag, nes_rq_flags(rq, frame));
 }
 
 void nes_rq_deliver_locked(struct nes_rq *rq, struct nes_frame *frame, u32 tag)
 {
-	__nes_rq_deliver_locked(rq, frame, tag,
-				nes_receive_flags(frame, nes_rq_verifies(rq)));
+	__nes_rq_deliver_locked(rq, frame, tag, nes_rq_flags(rq, frame));
 }
 
 void nes_rq_drop(struct nes_rq *rq, enum nes_counter why, u32 frames)

@@ -5,7 +5,6 @@
 
 #include "frame/checksum.h"
 #include "queue/wq.h"
-#include "trace.h"
 
 struct nes_rq;
 
@@ -19,7 +18,7 @@ struct nes_rq_card {
 
 /*
  * Guarded by its CQ's lock, so that a frame takes one lock. Its memory must last
- * for a grace period after its last rule has gone.
+ * for a grace period after its last rule has gone. Its max_sge is at least 1.
  */
 struct nes_rq {
 	/* Where the last frame came from, for busy polling */
@@ -57,13 +56,12 @@ void nes_rq_overrun(struct nes_wq *wq);
 
 /*
  * The program's CPU has the buffers in its cache, and a copy would wait for each.
- * So fetch that of the request two ahead, posted or not. Requests have an SGE.
+ * So fetch that of a later request, posted or not.
  */
-static __always_inline void nes_rq_prefetch(const struct nes_wq *wq)
+static __always_inline void nes_rq_prefetch(const struct nes_wq *wq,
+					    const struct nes_wqe *wqe)
 {
-	const struct nes_wqe *wqe = nes_ring_entry(&wq->ring,
-						   wq->ring.index + 2);
-
+	wqe = (const void *)wqe + NES_RING_LOOKAHEAD * (size_t)wq->ring.stride;
 	nes_keys_prefetch(&wq->keys, wqe->sge);
 }
 
@@ -85,18 +83,18 @@ static __always_inline bool nes_rq_copy(struct nes_wq *wq,
 					const struct nes_frame *frame)
 {
 	u32 len = frame->len, room;
-	struct nes_span span;
+	void *const *pages;
+	size_t at;
 
-	if (unlikely(!nes_wqe_is_plain(wqe) || !wq->max_sge ||
-		     frame->head_len != len))
+	if (unlikely(!nes_wqe_is_plain(wqe) || frame->head_len != len))
 		return false;
 	room = READ_ONCE(wqe->sge->length);
 	if (unlikely(room < len ||
-		     !__nes_keys_resolve(&wq->keys, READ_ONCE(wqe->sge->lkey),
-					 READ_ONCE(wqe->sge->addr), room,
-					 &span)))
+		     !nes_keys_locate(&wq->keys, READ_ONCE(wqe->sge->lkey),
+				      READ_ONCE(wqe->sge->addr), room, &pages,
+				      &at)))
 		return false;
-	nes_span_write(&span, frame->head, len);
+	nes_pages_write(pages, at, frame->head, len);
 	return true;
 }
 
@@ -107,7 +105,13 @@ static __always_inline bool nes_rq_complete(struct nes_wq *wq,
 					    u8 flags, u8 status)
 {
 	struct nes_cq *cq = wq->cq;
-	struct nes_cqe cqe = {
+	struct nes_cqe cqe __uninitialized;
+
+	if (unlikely(!nes_cq_has_room(cq))) {
+		nes_rq_overrun(wq);
+		return false;
+	}
+	cqe = (struct nes_cqe){
 		.wr_id = READ_ONCE(wqe->wr_id),
 		.byte_len = frame->len,
 		.flow_tag = tag,
@@ -116,16 +120,10 @@ static __always_inline bool nes_rq_complete(struct nes_wq *wq,
 		.status = status,
 		.flags = flags & cq->receive_flags,
 	};
-
 	nes_ring_consume(&wq->ring, 1);
-	if (unlikely(!nes_cq_post(cq, &cqe, &frame->meta.time))) {
-		nes_rq_overrun(wq);
-		return false;
-	}
-	if (status == IB_WC_SUCCESS) {
-		nes_count_frames(&wq->counters, NES_RX_FRAMES, 1, cqe.byte_len);
-		trace_nes_receive(&wq->counters, cqe.byte_len);
-	}
+	__nes_cq_post(cq, &cqe, &frame->meta.time);
+	if (status == IB_WC_SUCCESS)
+		nes_count_received(&wq->counters, frame->len);
 	return true;
 }
 
@@ -143,12 +141,11 @@ static __always_inline void __nes_rq_deliver_locked(struct nes_rq *rq,
 	    !nes_rq_refill(wq))
 		return;
 	wqe = nes_ring_entry(&wq->ring, wq->ring.index);
-	if (likely(nes_rq_copy(wq, wqe, frame))) {
-		nes_rq_prefetch(wq);
+	nes_rq_prefetch(wq, wqe);
+	if (likely(nes_rq_copy(wq, wqe, frame)))
 		nes_rq_complete(wq, wqe, frame, tag, flags, IB_WC_SUCCESS);
-	} else {
+	else
 		nes_rq_take_any(wq, wqe, frame, tag, flags);
-	}
 }
 
 static __always_inline void __nes_rq_deliver(struct nes_rq *rq,
@@ -167,12 +164,9 @@ static inline bool nes_rq_verifies(const struct nes_rq *rq)
 	return rq->wq.cq->receive_flags & NES_CQE_IP_CSUM_OK;
 }
 
-static __always_inline u8 nes_receive_flags(struct nes_frame *frame,
-					    bool verify)
+static __always_inline u8 nes_receive_flags(bool checksum_ok)
 {
-	return verify && nes_checksum_ok(frame) ?
-		       NES_CQE_RECV | NES_CQE_IP_CSUM_OK :
-		       NES_CQE_RECV;
+	return checksum_ok ? NES_CQE_RECV | NES_CQE_IP_CSUM_OK : NES_CQE_RECV;
 }
 
 #endif

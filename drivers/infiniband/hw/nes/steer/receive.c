@@ -2,9 +2,7 @@
 /* Running a frame's route: the deliveries, the counters and the host's verdict */
 #include "steer/route.h"
 
-/* With at most this many targets, a frame that is not segmented is within the budget. */
-#define NES_FEW_TARGETS (NES_PACKET_BUDGET / nes_delivery_cost(2 * ETH_MAX_MTU))
-
+/* Do what its flags ask. Returns the queue that gets the frames, or NULL. */
 static noinline struct nes_rq *nes_target_act(const struct nes_target *target,
 					      u32 frames, u32 bytes)
 {
@@ -25,20 +23,6 @@ static noinline struct nes_rq *nes_target_act(const struct nes_target *target,
 	if (target->flags & NES_TARGET_DROP)
 		nes_rq_drop(rq, NES_RX_RULE_DROP, frames);
 	return NULL;
-}
-
-/* Count the frames for the rule. Returns true if a queue gets them, and which. */
-static __always_inline bool nes_target_hit(const struct nes_target *target,
-					   u32 frames, u32 bytes,
-					   struct nes_rq **rq)
-{
-	*target->hits += frames;
-	if (likely(!target->flags)) {
-		*rq = target->rq;
-		return true;
-	}
-	*rq = nes_target_act(target, frames, bytes);
-	return *rq;
 }
 
 /* A packet whose deliveries may pass NES_PACKET_BUDGET */
@@ -138,14 +122,15 @@ static noinline void nes_route_run_packet(const struct nes_route *route,
 	const struct nes_target *target;
 	struct nes_rq *rq;
 
-	for (target = route->targets; target < route->targets + route->count;
-	     target++) {
+	for (target = route->targets; target != route->end; target++) {
 		/* A rule that delivers nothing needs the segments only for its counter. */
 		if (frame->meta.needs_segmenting && !packet.segments &&
 		    (target->flags & NES_TARGET_COUNT ||
 		     !(target->flags & (NES_TARGET_DROP | NES_TARGET_SILENT))))
 			nes_packet_segment(&packet);
-		if (nes_target_hit(target, packet.frames, packet.bytes, &rq))
+		*target->hits += packet.frames;
+		rq = nes_target_act(target, packet.frames, packet.bytes);
+		if (rq)
 			nes_packet_deliver(&packet, target, rq);
 	}
 	if (!IS_ERR(packet.segments))
@@ -155,25 +140,30 @@ static noinline void nes_route_run_packet(const struct nes_route *route,
 static __always_inline void nes_route_run(const struct nes_route *route,
 					  struct nes_frame *frame)
 {
-	const struct nes_target *target = route->targets;
-	const struct nes_target *end = target + route->count;
+	const struct nes_target *target = route->targets, *end = route->end;
 	struct nes_rq *rq;
 	u8 flags;
 
-	if (unlikely(frame->meta.needs_segmenting ||
-		     route->count > NES_FEW_TARGETS)) {
+	if (unlikely(frame->meta.needs_segmenting | route->heavy)) {
 		nes_route_run_packet(route, frame);
 		return;
 	}
-	flags = nes_receive_flags(frame, likely(route->verify));
+	flags = nes_receive_flags(likely(route->verify) &&
+				  nes_checksum_verify(frame));
 	for (; target != end; target++) {
-		if (unlikely(target->flags == NES_TARGET_FEED)) {
-			*target->hits += 1;
-			nes_feed_write(target->feed, frame, target->tag,
-				       flags & NES_CQE_IP_CSUM_OK);
-		} else if (likely(nes_target_hit(target, 1, frame->len, &rq))) {
-			__nes_rq_deliver(rq, frame, target->tag, flags);
+		rq = target->rq;
+		++*target->hits;
+		if (unlikely(target->flags)) {
+			if (target->flags == NES_TARGET_FEED) {
+				nes_feed_write(target->feed, frame, target->tag,
+					       flags & NES_CQE_IP_CSUM_OK);
+				continue;
+			}
+			rq = nes_target_act(target, 1, frame->len);
+			if (!rq)
+				continue;
 		}
+		__nes_rq_deliver(rq, frame, target->tag, flags);
 	}
 }
 
@@ -189,19 +179,20 @@ static __always_inline bool nes_route_takes(const struct nes_route *route,
 }
 
 /*
- * Give the frame to the receivers whose rules match it. Returns true if the host
- * is not to get it. Runs with bottom halves off, under RCU.
+ * The port's upcall, for a table: give the frame to the receivers whose rules match it.
+ * Returns true if the host is not to get it. Runs with bottom halves off, under RCU.
  */
-bool nes_steer(struct nes_table *table, struct nes_frame *frame)
+bool nes_steer(void *owner, struct nes_frame *frame)
 {
+	struct nes_table *table = owner;
 	const struct nes_route *route;
 	bool taken;
 
 	local_lock_nested_bh(&nes_route_cache.lock);
 	route = nes_route(table, frame);
 	frame->headers.layout = route->layout;
-	nes_route_run(route, frame);
 	taken = nes_route_takes(route, table->port, frame);
+	nes_route_run(route, frame);
 	local_unlock_nested_bh(&nes_route_cache.lock);
 	return taken;
 }

@@ -14,7 +14,9 @@
 #define nes_route_size(count) \
 	(sizeof(struct nes_route) + (count) * sizeof(struct nes_target))
 
-static_assert(nes_route_size(NES_MAX_TARGETS) < NES_ARENA_MIN / 2);
+#define NES_ROUTE_ROOM nes_route_size(NES_MAX_TARGETS + 1)
+
+static_assert(NES_ROUTE_ROOM < NES_ARENA_MIN / 2);
 
 DEFINE_PER_CPU(struct nes_route_cache, nes_route_cache) = {
 	.lock = INIT_LOCAL_LOCK(lock),
@@ -47,7 +49,7 @@ static void *nes_cache_adopt(struct nes_route_cache *cache, void *arena,
 	swap(cache->arena, arena);
 	cache->slots = cache->arena + size;
 	cache->shift = 64 - ilog2(size / NES_ARENA_PER_SLOT);
-	cache->used = nes_route_size(0);
+	cache->next = cache->arena + nes_route_size(0);
 	WRITE_ONCE(cache->size, size);
 	return arena;
 }
@@ -77,60 +79,72 @@ static noinline void nes_cache_empty(struct nes_route_cache *cache)
 		schedule_work_on(smp_processor_id(), &cache->grow_work);
 	cache->emptied = jiffies;
 	memset(cache->slots, 0, nes_slots_size(cache->size));
-	cache->used = nes_route_size(0);
+	cache->next = cache->arena + nes_route_size(0);
 }
 
 /*
  * Did the key's words cover the headers? They do not with a second tag, IP options or
  * extension headers, nor for IP that is not a whole TCP or UDP packet.
  */
-static bool nes_route_is_keyed(const struct nes_route *route,
-			       enum nes_family family)
+static bool nes_route_is_keyed(const struct nes_route *route)
 {
 	const struct nes_layout *layout = &route->layout;
+	enum nes_family family = route->key.kind % 4;
 
-	if (layout->network > VLAN_ETH_HLEN)
+	if (family == NES_FAMILIES || layout->network > VLAN_ETH_HLEN)
 		return false;
-	if (family == NES_FAMILY_OTHER)
-		return true;
-	return layout->layers & (NES_LAYER_TCP | NES_LAYER_UDP) &&
-	       layout->transport - layout->network ==
-		       (family == NES_FAMILY_IPV4 ? sizeof(struct iphdr) :
-						    sizeof(struct ipv6hdr));
+	return layout->bare_udp || family == NES_FAMILY_OTHER ||
+	       (layout->layers & NES_LAYER_TCP &&
+		layout->transport - layout->network ==
+			(family == NES_FAMILY_IPV4 ? sizeof(struct iphdr) :
+						     sizeof(struct ipv6hdr)));
 }
 
-/* Walk the rules, and keep the result if it holds for every frame with this key. */
+/* Is @old from an earlier generation of @route's table? Other tables' lie far off. */
+static bool nes_route_outdates(const struct nes_route *route,
+			       const struct nes_route *old)
+{
+	return route->key.generation - old->key.generation - 1 < U32_MAX;
+}
+
+/*
+ * Walk the rules for the cache's next route, which has its key. Keep the result if it
+ * holds for every frame with that key.
+ */
 const struct nes_route *nes_route_miss(struct nes_table *table,
-				       struct nes_frame *frame)
+				       struct nes_frame *frame, u64 hash)
 {
 	struct nes_route_cache *cache = this_cpu_ptr(&nes_route_cache);
-	u64 generation = nes_table_generation(table), hash;
-	struct nes_route_place at;
-	struct nes_route *route;
+	struct nes_route *route = cache->next;
 	u32 *slot, *other;
+	u64 generation;
 
-	/* Pairs with the barrier in nes_table_end_change(). */
+	__this_cpu_inc(table->cpus->route_misses);
+	nes_walk(table, frame, route, cache->space);
+	/* Whoever met a changed rule reads a changed generation. */
 	smp_rmb();
-	if (unlikely(cache->size - cache->used <
-		     nes_route_size(NES_MAX_TARGETS)))
-		nes_cache_empty(cache);
-	route = cache->arena + cache->used;
-	this_cpu_inc(*table->route_misses);
-	nes_walk(table, frame, route);
-
-	at = nes_route_place(frame);
-	if (at.family == NES_FAMILIES || !nes_route_is_keyed(route, at.family))
+	generation = nes_table_generation(table);
+	/* If the last miss saw it too, it has lasted since before the key was made. */
+	if (unlikely(generation != __this_cpu_read(table->cpus->generation))) {
+		__this_cpu_write(table->cpus->generation, generation);
+		/* Pairs with the barrier in nes_table_end_change(). */
+		smp_rmb();
 		return route;
-	hash = nes_route_key(table, frame, at.family, at.tagged, at.rest,
-			     &route->key);
-	if (generation % 2 || route->key.generation != generation)
+	}
+	if (generation % 2 || !nes_route_is_keyed(route))
 		return route;
 
 	/* The older route goes. If it is still in use, it moves to its other slot. */
-	slot = nes_route_slot(cache, hash);
-	other = nes_route_slot(cache, hash * table->route_seed);
-	*(*other < *slot ? other : slot) = cache->used;
-	cache->used += nes_route_size(route->count);
+	slot = nes_route_slot(hash);
+	other = nes_route_slot(hash * table->route_seed);
+	if (*other < *slot && !nes_route_outdates(route, nes_route_at(slot)))
+		slot = other;
+	*slot = (void *)route - cache->arena;
+	cache->next = (void *)route->end;
+	/* The route stays whole until the next miss. */
+	if (unlikely((void *)cache->slots - (void *)cache->next <
+		     NES_ROUTE_ROOM))
+		nes_cache_empty(cache);
 	return route;
 }
 
@@ -139,8 +153,13 @@ static int nes_cache_prepare(unsigned int cpu)
 	struct nes_route_cache *cache = per_cpu_ptr(&nes_route_cache, cpu);
 	void *arena = nes_arena_alloc(NES_ARENA_MIN, cpu);
 
-	if (!arena)
+	cache->space = kmalloc_node(sizeof(*cache->space), GFP_KERNEL,
+				    cpu_to_node(cpu));
+	if (!arena || !cache->space) {
+		kfree(cache->space);
+		kvfree(arena);
 		return -ENOMEM;
+	}
 	nes_cache_adopt(cache, arena, NES_ARENA_MIN);
 	cache->emptied = jiffies - HZ;
 	INIT_WORK(&cache->grow_work, nes_cache_grow);
@@ -152,6 +171,7 @@ static int nes_cache_dead(unsigned int cpu)
 	struct nes_route_cache *cache = per_cpu_ptr(&nes_route_cache, cpu);
 
 	cancel_work_sync(&cache->grow_work);
+	kfree(cache->space);
 	kvfree(cache->arena);
 	cache->arena = NULL;
 	return 0;

@@ -8,7 +8,8 @@
  *
  * A table's generation is a seqcount, and is part of the key. A change makes it odd
  * before it touches a rule or a mask, and so before anything is handed to RCU. A
- * route is kept only if the generation was even and the same throughout its walk.
+ * route is kept only if the generation was even and the same from before its key's
+ * masks were read until its walk ended.
  */
 #ifndef NES_STEER_ROUTE_H
 #define NES_STEER_ROUTE_H
@@ -62,8 +63,11 @@ struct nes_route {
 	struct nes_layout layout;
 	/* With NES_CLAIM_SHARED */
 	struct nes_host_watch watch;
-	u16 count;
+	/* After its last target */
+	struct nes_target *end;
 	u8 claim;
+	/* Its deliveries could pass NES_PACKET_BUDGET, even unsegmented. */
+	u8 heavy;
 	/* One of its queues reports checksums. */
 	bool verify;
 	struct nes_route_key key;
@@ -84,6 +88,14 @@ static inline void nes_target_drop(const struct nes_target *target,
 /* The limits on rules keep a route within this, unless they change during its walk. */
 #define NES_MAX_TARGETS (NES_MAX_WIDTH + NES_MAX_FANOUT)
 
+/* What a walk needs that is too large for the stack */
+struct nes_walk_space {
+	/* Each mask's next rule. While masks come and go, a reader may meet more than the limit. */
+	struct nes_rule *next[NES_MAX_MASKS + 8];
+	DECLARE_BITMAP(served, NES_QPN_LIMIT);
+	DECLARE_BITMAP(owners, NES_QPN_LIMIT);
+};
+
 /*
  * Routes are cut from the arena in turn, and all go when it is full. A key has two
  * slots, which hold offsets in the arena. At offset 0 is a route that nothing matches.
@@ -95,7 +107,9 @@ struct nes_route_cache {
 	/* 64, less the log of the number of slots */
 	u32 shift;
 	u32 size;
-	u32 used;
+	/* It has room for NES_MAX_TARGETS, and one more. */
+	struct nes_route *next;
+	struct nes_walk_space *space;
 	/* When it was last full, in jiffies */
 	unsigned long emptied;
 	struct work_struct grow_work;
@@ -107,66 +121,42 @@ DECLARE_PER_CPU(struct nes_route_cache, nes_route_cache);
 int nes_routes_module_init(void);
 void nes_routes_module_exit(void);
 const struct nes_route *nes_route_miss(struct nes_table *table,
-				       struct nes_frame *frame);
+				       struct nes_frame *frame, u64 hash);
 
 /* walk.c */
 void nes_walk(struct nes_table *table, struct nes_frame *frame,
-	      struct nes_route *route);
+	      struct nes_route *route, struct nes_walk_space *space);
 
 /* receive.c */
-bool nes_steer(struct nes_table *table, struct nes_frame *frame);
+bool nes_steer(void *owner, struct nes_frame *frame);
 
 /* The shortest frames that have a key. They hold a tag, and UDP's header. */
 #define NES_ROUTE_MIN_LEN (VLAN_ETH_HLEN + 20 + 8)
 #define NES_ROUTE_MIN_LEN6 (VLAN_ETH_HLEN + 40 + 8)
 
-static __always_inline u32 *nes_route_slot(const struct nes_route_cache *cache,
-					   u64 hash)
+static __always_inline u32 *nes_route_slot(u64 hash)
 {
-	return &cache->slots[hash >> cache->shift];
+	return __this_cpu_read(nes_route_cache.slots) +
+	       (hash >> __this_cpu_read(nes_route_cache.shift));
 }
 
-/* Where the key's words after the first two start: six for IPv6, and otherwise three */
-struct nes_route_place {
-	const u8 *rest;
-	/* NES_FAMILIES for a frame that has no key */
-	enum nes_family family;
-	bool tagged;
-};
-
-static __always_inline struct nes_route_place
-nes_route_place(const struct nes_frame *frame)
+static __always_inline struct nes_route *nes_route_at(const u32 *slot)
 {
-	struct nes_route_place place = { frame->head + ETH_HLEN, NES_FAMILIES };
-	__be16 type;
-
-	if (unlikely(frame->head_len < NES_ROUTE_MIN_LEN))
-		return place;
-	type = get_unaligned((const __be16 *)place.rest - 1);
-	if (unlikely(type != htons(ETH_P_IP)) && eth_type_vlan(type)) {
-		place.tagged = true;
-		place.rest += VLAN_HLEN;
-		type = get_unaligned((const __be16 *)place.rest - 1);
-	}
-
-	if (likely(type == htons(ETH_P_IP))) {
-		place.family = NES_FAMILY_IPV4;
-	} else if (type != htons(ETH_P_IPV6)) {
-		place.family = NES_FAMILY_OTHER;
-		place.rest -= sizeof(type);
-	} else if (frame->head_len >= NES_ROUTE_MIN_LEN6) {
-		place.family = NES_FAMILY_IPV6;
-	}
-	return place;
+	return __this_cpu_read(nes_route_cache.arena) + *slot;
 }
 
-/* Put word @n of the key, from @at, in the key and in its hash. */
-static __always_inline u64 nes_route_mix(struct nes_route_key *key, u32 n,
-					 const u8 *at, const u64 *mask,
-					 u64 hash, u64 seed)
+/* Put word @n of the key, from @at, in the key. */
+static __always_inline u64 nes_route_word(struct nes_route_key *key, u32 n,
+					  const u8 *at, const u64 *mask)
 {
 	key->words[n] = get_unaligned((const u64 *)at) & mask[n];
-	return (hash + key->words[n]) * seed;
+	return key->words[n];
+}
+
+/* A product carries bits only upwards, and addresses and ports vary in a word's top byte. */
+static __always_inline u64 nes_route_mix(u64 hash, u64 word, u64 seed)
+{
+	return (rol64(hash, 32) + word) * seed;
 }
 
 /* Fill in the key, and return its hash. Written out, so that it stays in registers. */
@@ -180,15 +170,21 @@ static __always_inline u64 nes_route_key(const struct nes_table *table,
 	u64 seed = table->route_seed, hash;
 
 	key->kind = (u64)frame->meta.origin * 4 + family;
-	hash = nes_route_mix(key, 0, frame->head, mask, key->kind, seed);
-	hash = nes_route_mix(key, 1, frame->head + 8, mask, hash, seed);
-	hash = nes_route_mix(key, 2, rest, mask, hash, seed);
-	hash = nes_route_mix(key, 3, rest + 8, mask, hash, seed);
-	hash = nes_route_mix(key, 4, rest + 16, mask, hash, seed);
+	hash = (key->kind + nes_route_word(key, 0, frame->head, mask) +
+		nes_route_word(key, 1, frame->head + 8, mask) +
+		nes_route_word(key, 2, rest, mask)) *
+	       seed;
+	hash = nes_route_mix(hash, nes_route_word(key, 3, rest + 8, mask),
+			     seed);
+	hash = nes_route_mix(hash, nes_route_word(key, 4, rest + 16, mask),
+			     seed);
 	if (family == NES_FAMILY_IPV6) {
-		hash = nes_route_mix(key, 5, rest + 24, mask, hash, seed);
-		hash = nes_route_mix(key, 6, rest + 32, mask, hash, seed);
-		hash = nes_route_mix(key, 7, rest + 40, mask, hash, seed);
+		hash = nes_route_mix(
+			hash, nes_route_word(key, 5, rest + 24, mask), seed);
+		hash = nes_route_mix(
+			hash, nes_route_word(key, 6, rest + 32, mask), seed);
+		hash = nes_route_mix(
+			hash, nes_route_word(key, 7, rest + 40, mask), seed);
 	}
 	/* Whoever read a changed mask reads a changed generation. */
 	smp_rmb();
@@ -212,41 +208,74 @@ static __always_inline bool nes_route_has(const struct nes_route *route,
 		 have[7] == want[7]));
 }
 
+static __always_inline void nes_route_set_key(struct nes_route *route,
+					      const struct nes_route_key *key,
+					      enum nes_family family)
+{
+	route->key.generation = key->generation;
+	route->key.kind = key->kind;
+	route->key.words[0] = key->words[0];
+	route->key.words[1] = key->words[1];
+	route->key.words[2] = key->words[2];
+	route->key.words[3] = key->words[3];
+	route->key.words[4] = key->words[4];
+	if (family == NES_FAMILY_IPV6) {
+		route->key.words[5] = key->words[5];
+		route->key.words[6] = key->words[6];
+		route->key.words[7] = key->words[7];
+	}
+}
+
 static __always_inline const struct nes_route *
 nes_route_find(struct nes_table *table, struct nes_frame *frame,
 	       enum nes_family family, bool tagged, const u8 *rest)
 {
 	struct nes_route_key key __uninitialized;
 	u64 hash = nes_route_key(table, frame, family, tagged, rest, &key);
-	const struct nes_route_cache *cache = this_cpu_ptr(&nes_route_cache);
-	const struct nes_route *route;
+	struct nes_route *route;
 
-	route = cache->arena + *nes_route_slot(cache, hash);
+	route = nes_route_at(nes_route_slot(hash));
 	if (nes_route_has(route, &key, family))
 		return route;
-	route = cache->arena + *nes_route_slot(cache, hash * table->route_seed);
+	route = nes_route_at(nes_route_slot(hash * table->route_seed));
 	if (nes_route_has(route, &key, family))
 		return route;
-	return nes_route_miss(table, frame);
+
+	nes_route_set_key(__this_cpu_read(nes_route_cache.next), &key, family);
+	return nes_route_miss(table, frame, hash);
 }
 
 /* The frame's route, which lasts while the caller holds the cache's lock */
 static __always_inline const struct nes_route *
 nes_route(struct nes_table *table, struct nes_frame *frame)
 {
-	struct nes_route_place at = nes_route_place(frame);
+	/* Where the key's words after the first two start */
+	const u8 *rest = frame->head + ETH_HLEN;
+	bool tagged = false;
+	__be16 type;
+
+	if (unlikely(frame->head_len < NES_ROUTE_MIN_LEN))
+		goto no_key;
+	type = get_unaligned((const __be16 *)rest - 1);
+	if (unlikely(type != htons(ETH_P_IP)) && eth_type_vlan(type)) {
+		tagged = true;
+		rest += VLAN_HLEN;
+		type = get_unaligned((const __be16 *)rest - 1);
+	}
 
 	/* Each call is compiled for its own family. */
-	if (likely(at.family == NES_FAMILY_IPV4))
-		return nes_route_find(table, frame, NES_FAMILY_IPV4, at.tagged,
-				      at.rest);
-	if (at.family == NES_FAMILY_IPV6)
-		return nes_route_find(table, frame, NES_FAMILY_IPV6, at.tagged,
-				      at.rest);
-	if (at.family == NES_FAMILY_OTHER)
-		return nes_route_find(table, frame, NES_FAMILY_OTHER, at.tagged,
-				      at.rest);
-	return nes_route_miss(table, frame);
+	if (likely(type == htons(ETH_P_IP)))
+		return nes_route_find(table, frame, NES_FAMILY_IPV4, tagged,
+				      rest);
+	if (type != htons(ETH_P_IPV6))
+		return nes_route_find(table, frame, NES_FAMILY_OTHER, tagged,
+				      rest - sizeof(type));
+	if (frame->head_len >= NES_ROUTE_MIN_LEN6)
+		return nes_route_find(table, frame, NES_FAMILY_IPV6, tagged,
+				      rest);
+no_key:
+	__this_cpu_read(nes_route_cache.next)->key.kind = NES_FAMILIES;
+	return nes_route_miss(table, frame, 0);
 }
 
 #endif

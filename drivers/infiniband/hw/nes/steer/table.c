@@ -477,15 +477,15 @@ int nes_table_init(struct nes_table *table, struct nes_port *port)
 	nes_table_begin_change(table);
 	nes_table_end_change(table);
 
-	table->route_misses = alloc_percpu(u64);
+	table->cpus = alloc_percpu(struct nes_table_cpu);
 	table->macs = kvcalloc(BIT(NES_MAC_BITS), sizeof(*table->macs),
 			       GFP_KERNEL);
 	err = -ENOMEM;
-	if (table->route_misses && table->macs)
+	if (table->cpus && table->macs)
 		err = rhashtable_init(&table->matches, &nes_match_params);
 	if (err) {
 		kvfree(table->macs);
-		free_percpu(table->route_misses);
+		free_percpu(table->cpus);
 	}
 	return err;
 }
@@ -496,6 +496,6 @@ void nes_table_release(struct nes_table *table)
 	xa_destroy(&table->by_id);
 	rhashtable_destroy(&table->matches);
 	kvfree(table->macs);
-	free_percpu(table->route_misses);
+	free_percpu(table->cpus);
 	mutex_destroy(&table->lock);
 }

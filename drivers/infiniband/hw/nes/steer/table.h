@@ -52,13 +52,9 @@ struct nes_rule_spec {
 	struct ib_counters *counters;
 };
 
-/* A lookup reads a mask's words in two unrolled runs, and most masks need one. */
-#define NES_RUN_WORDS 4
-static_assert(2 * NES_RUN_WORDS == NES_KEY_WORDS);
-
 struct nes_mask {
 	struct list_head node;
-	/* The words that are not zero, and their places in a key; then zeros */
+	/* The words that are not zero, and their places in a key */
 	u32 count;
 	u8 place[NES_KEY_WORDS];
 	u64 seed;
@@ -127,13 +123,19 @@ enum nes_family {
 
 #define NES_ROUTE_WORDS 8
 
+struct nes_table_cpu {
+	u64 route_misses;
+	/* The generation at the CPU's last miss */
+	u64 generation;
+};
+
 struct nes_table {
 	/* For route.h. The masks are by family, and by whether there is a tag. */
 	atomic64_t generation;
 	u64 route_seed;
 	struct nes_port *port;
 	u64 route_masks[NES_FAMILIES][2][NES_ROUTE_WORDS];
-	u64 __percpu *route_misses;
+	struct nes_table_cpu __percpu *cpus;
 	/* What the route masks cover, as nes_table_fields() last gave it */
 	union nes_key fields;
 	/* Rules that read fields outside their masks: for a source, and for RSS */
@@ -200,42 +202,27 @@ static inline u32 nes_probe_hash(const void *data, u32 len, u32 seed)
 	return nes_mix(probe->digest, seed);
 }
 
-/* Word @i of those that the mask covers */
-static __always_inline u64 nes_masked(const struct nes_mask *mask,
-				      const union nes_key *key, u32 i)
+/* The word at @place, under the mask */
+static __always_inline u64 nes_masked(const struct nes_probe *probe, u32 place)
 {
-	return key->words[mask->place[i]] & mask->key.words[mask->place[i]];
-}
-
-static __always_inline bool nes_word_differs(const struct nes_probe *probe,
-					     const struct nes_match *match,
-					     u32 i)
-{
-	return nes_masked(probe->mask, probe->key, i) !=
-	       match->value.words[probe->mask->place[i]];
-}
-
-static __always_inline bool nes_run_differs(const struct nes_probe *probe,
-					    const struct nes_match *match,
-					    u32 i)
-{
-	return nes_word_differs(probe, match, i) ||
-	       nes_word_differs(probe, match, i + 1) ||
-	       nes_word_differs(probe, match, i + 2) ||
-	       nes_word_differs(probe, match, i + 3);
+	return probe->key->words[place] & probe->mask->key.words[place];
 }
 
 static __always_inline int nes_probe_differs(struct rhashtable_compare_arg *arg,
 					     const void *object)
 {
 	const struct nes_probe *probe = arg->key;
+	const struct nes_mask *mask = probe->mask;
 	const struct nes_match *match = object;
+	u32 i;
 
-	return match->probe.digest != probe->digest ||
-	       match->probe.mask != probe->mask ||
-	       nes_run_differs(probe, match, 0) ||
-	       (probe->mask->count > NES_RUN_WORDS &&
-		nes_run_differs(probe, match, NES_RUN_WORDS));
+	if (match->probe.digest != probe->digest || match->probe.mask != mask)
+		return true;
+	for (i = mask->count; i--;)
+		if (nes_masked(probe, mask->place[i]) !=
+		    match->value.words[mask->place[i]])
+			return true;
+	return false;
 }
 
 static const struct rhashtable_params nes_match_params = {
@@ -247,27 +234,19 @@ static const struct rhashtable_params nes_match_params = {
 	.automatic_shrinking = true,
 };
 
-static __always_inline u64 nes_mix_run(u64 digest, const struct nes_mask *mask,
-				       const union nes_key *key, u32 i)
-{
-	digest = nes_mix(digest, nes_masked(mask, key, i));
-	digest = nes_mix(digest, nes_masked(mask, key, i + 1));
-	digest = nes_mix(digest, nes_masked(mask, key, i + 2));
-	return nes_mix(digest, nes_masked(mask, key, i + 3));
-}
-
 static __always_inline void nes_probe_init(struct nes_probe *probe,
 					   const struct nes_mask *mask,
 					   const union nes_key *key)
 {
-	u64 digest = nes_mix_run(mask->seed, mask, key, 0);
+	u32 i;
 
-	if (mask->count > NES_RUN_WORDS)
-		digest = nes_mix_run(digest, mask, key, NES_RUN_WORDS);
-	*probe = (struct nes_probe){ digest, mask, key };
+	*probe = (struct nes_probe){ mask->seed, mask, key };
+	for (i = mask->count; i--;)
+		probe->digest = nes_mix(probe->digest,
+					nes_masked(probe, mask->place[i]));
 }
 
-/* Under RCU. Reads only @key's first word, and those that the mask covers. */
+/* Under RCU. Reads only the words of @key that the mask covers. */
 static __always_inline struct nes_match *
 nes_table_lookup(struct nes_table *table, const struct nes_mask *mask,
 		 const union nes_key *key)

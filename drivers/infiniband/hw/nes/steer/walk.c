@@ -6,7 +6,9 @@
  */
 #include "steer/route.h"
 
-/* Zeroing it would cost more than the rest. */
+/* With at most this many targets, a frame that is not segmented is within the budget. */
+#define NES_FEW_TARGETS (NES_PACKET_BUDGET / nes_delivery_cost(2 * ETH_MAX_MTU))
+
 struct nes_walk {
 	const struct nes_frame *frame;
 	struct nes_route *route;
@@ -14,14 +16,13 @@ struct nes_walk {
 	s32 last_level;
 	/* A group that traps it, once one has */
 	const struct nes_rule *group;
+	/* space->owners has the contexts of all the groups that trap it. */
 	bool owners_known;
 
-	/* The receivers that get it. Most frames have one, and need no bitmap. */
+	/* The receivers that get it. Most frames have one, and need no space->served. */
 	const struct nes_receiver *first;
 	bool many;
-	DECLARE_BITMAP(served, NES_QPN_LIMIT);
-	/* With owners_known, the contexts of all the groups that trap it */
-	unsigned long *owners;
+	struct nes_walk_space *space;
 };
 
 /* Returns false if an earlier rule gives the receiver this frame. */
@@ -34,15 +35,15 @@ static bool nes_walk_is_first(struct nes_walk *walk,
 	}
 	if (!walk->many) {
 		walk->many = true;
-		bitmap_zero(walk->served, NES_QPN_LIMIT);
-		__set_bit(walk->first->id, walk->served);
+		bitmap_zero(walk->space->served, NES_QPN_LIMIT);
+		__set_bit(walk->first->id, walk->space->served);
 	}
-	return !__test_and_set_bit(receiver->id, walk->served);
+	return !__test_and_set_bit(receiver->id, walk->space->served);
 }
 
 /* Does the rule, whose mask and value the frame has, match in all else? */
-static inline bool nes_rule_wants(const struct nes_rule *rule,
-				  const struct nes_frame *frame)
+static __always_inline bool nes_rule_wants(const struct nes_rule *rule,
+					   const struct nes_frame *frame)
 {
 	const struct nes_receiver *receiver = rule->receiver;
 	const union nes_key *key = &frame->headers.key;
@@ -61,22 +62,22 @@ static inline bool nes_rule_wants(const struct nes_rule *rule,
 }
 
 /* True if @flow's context also has a group that traps this frame */
-static noinline bool nes_walk_owner_has_group(struct nes_walk *walk,
-					      const struct nes_rule *flow)
+static bool nes_walk_owner_has_group(struct nes_walk *walk,
+				     const struct nes_rule *flow)
 {
 	const struct nes_rule *rule;
 
 	if (!walk->owners_known) {
 		walk->owners_known = true;
-		bitmap_zero(walk->owners, NES_QPN_LIMIT);
+		bitmap_zero(walk->space->owners, NES_QPN_LIMIT);
 		list_for_each_entry_rcu(rule, &walk->group->match->rules, node,
 					rcu_read_lock_bh_held())
 			if (rule->group.kind &&
 			    rule->action.flags & NES_RULE_TRAP &&
 			    nes_rule_wants(rule, walk->frame))
-				__set_bit(rule->owner_id, walk->owners);
+				__set_bit(rule->owner_id, walk->space->owners);
 	}
-	return test_bit(flow->owner_id, walk->owners);
+	return test_bit(flow->owner_id, walk->space->owners);
 }
 
 /* Record what the rule hides and claims. Returns false if a group hides it. */
@@ -166,17 +167,21 @@ static bool nes_walk_rule(struct nes_walk *walk, const struct nes_rule *rule,
 static void nes_walk_add(struct nes_walk *walk, const struct nes_rule *rule)
 {
 	struct nes_route *route = walk->route;
-	struct nes_target spare, *target = &spare;
+	struct nes_target *target = route->end;
 
-	if (likely(route->count < NES_MAX_TARGETS))
-		target = &route->targets[route->count];
 	if (!nes_walk_rule(walk, rule, target))
 		return;
-	if (likely(target != &spare))
-		route->count++;
-	else if (!(spare.flags & NES_TARGET_SILENT))
-		nes_target_drop(&spare, spare.rq, NES_RX_OVER_BUDGET,
-				nes_frame_count(walk->frame));
+	if (unlikely(target >= &route->targets[NES_FEW_TARGETS])) {
+		route->heavy = true;
+		if (target == &route->targets[NES_MAX_TARGETS]) {
+			if (!(target->flags & NES_TARGET_SILENT))
+				nes_target_drop(target, target->rq,
+						NES_RX_OVER_BUDGET,
+						nes_frame_count(walk->frame));
+			return;
+		}
+	}
+	route->end++;
 }
 
 static struct nes_rule *nes_rule_after(struct nes_match *match,
@@ -187,79 +192,72 @@ static struct nes_rule *nes_rule_after(struct nes_match *match,
 }
 
 /* Merge the rules of several matches by level. @next has each one's first. */
-static noinline void nes_walk_merge(struct nes_walk *walk,
-				    struct nes_rule **next, u32 count)
+static void nes_walk_merge(struct nes_walk *walk, struct nes_rule **next,
+			   struct nes_rule **end)
 {
-	/* With the walk's other bitmap it would pass a 32-bit kernel's frame limit. */
-	DECLARE_BITMAP(owners, NES_QPN_LIMIT) __uninitialized;
-	u32 best, i;
+	while (end != next) {
+		struct nes_rule **best = next, **other, *rule;
 
-	walk->owners = owners;
-	while (count) {
-		struct nes_rule *rule;
-
-		for (best = 0, i = 1; i < count; i++)
-			if (next[i]->action.level < next[best]->action.level)
-				best = i;
-		rule = next[best];
+		for (other = next + 1; other != end; other++)
+			if ((*other)->action.level < (*best)->action.level)
+				best = other;
+		rule = *best;
 		if (rule->action.level > walk->last_level)
 			break;
 		nes_walk_add(walk, rule);
-		next[best] = nes_rule_after(rule->match, &rule->node) ?:
-				     next[--count];
+		*best = nes_rule_after(rule->match, &rule->node) ?: *--end;
 	}
-	walk->owners = NULL;
 }
 
-/* Find the first rule that matches under each mask, and merge from those. */
-static noinline void nes_walk_masks(struct nes_walk *walk,
-				    struct nes_table *table)
+/* List the first rule that matches under each mask. Returns the list's end. */
+static __always_inline struct nes_rule **
+nes_first_rules(struct nes_table *table, const union nes_key *key,
+		struct nes_walk_space *space)
 {
-	/* While masks come and go, a reader may meet more than the limit. */
-	struct nes_rule *next[NES_MAX_MASKS + 8] __uninitialized;
+	struct nes_rule **end = space->next;
 	const struct nes_mask *mask;
 	struct nes_match *match;
-	u32 count = 0;
 
 	list_for_each_entry_rcu(mask, &table->masks, node,
 				rcu_read_lock_bh_held()) {
-		if (!READ_ONCE(mask->matches) || count == ARRAY_SIZE(next))
+		if (!READ_ONCE(mask->matches))
 			continue;
-		match = nes_table_lookup(table, mask,
-					 &walk->frame->headers.key);
-		next[count] = match ? nes_rule_after(match, &match->rules) :
-				      NULL;
-		count += !!next[count];
+		match = nes_table_lookup(table, mask, key);
+		if (!match)
+			continue;
+		*end = nes_rule_after(match, &match->rules);
+		if (*end && ++end == space->next + ARRAY_SIZE(space->next))
+			break;
 	}
-	if (count)
-		nes_walk_merge(walk, next, count);
+	return end;
 }
 
-/* Write all of @route but its key. It has room for NES_MAX_TARGETS. */
+/* Write all of @route but its key. */
 void nes_walk(struct nes_table *table, struct nes_frame *frame,
-	      struct nes_route *route)
+	      struct nes_route *route, struct nes_walk_space *space)
 {
 	const struct nes_layout *layout = &frame->headers.layout;
-	struct nes_walk walk __uninitialized;
+	struct nes_walk walk = {
+		.frame = frame,
+		.route = route,
+		.last_level = NES_LEVEL_DEFAULT,
+		.space = space,
+	};
+	struct nes_rule **end;
 
 	nes_frame_parse(frame);
-	route->layout = *layout;
-	route->count = 0;
-	route->verify = false;
-	route->claim = NES_CLAIM_NONE;
+	end = nes_first_rules(table, &frame->headers.key, space);
 
-	walk.frame = frame;
-	walk.route = route;
-	walk.group = NULL;
-	walk.owners_known = false;
-	walk.first = NULL;
-	walk.many = false;
-	walk.last_level = NES_LEVEL_DEFAULT;
+	route->layout = *layout;
+	route->end = route->targets;
+	route->claim = NES_CLAIM_NONE;
+	route->heavy = false;
+	route->verify = false;
 	/* Only sniffers get the host's own IGMP, ARP and the like. */
 	if (frame->meta.origin == NES_FROM_HOST ||
 	    (frame->meta.origin == NES_FROM_SOCKET && layout->control))
 		walk.last_level = NES_LEVEL_SNIFFER;
-	nes_walk_masks(&walk, table);
+	nes_walk_merge(&walk, space->next, end);
 
 	if (layout->control ||
 	    (route->claim == NES_CLAIM_SHARED &&

@@ -70,13 +70,6 @@ static void nes_dev_describe(struct nes_dev *dev)
 	ib_set_device_ops(ibdev, &nes_flow_counters_ops);
 }
 
-/* The port's upcall */
-static bool nes_dev_receive(struct nes_port *port, struct nes_frame *frame)
-{
-	return nes_steer(&container_of(port, struct nes_dev, port)->table,
-			 frame);
-}
-
 /* @dev is zeroed. @ops is NULL for a netdev with no hardware of ours behind it. */
 int nes_dev_init(struct nes_dev *dev, struct net_device *netdev,
 		 const struct nes_port_ops *ops, void *ops_data)
@@ -90,7 +83,8 @@ int nes_dev_init(struct nes_dev *dev, struct net_device *netdev,
 		nes_port_release(&dev->port);
 		return err;
 	}
-	dev->port.receive = nes_dev_receive;
+	dev->port.receive = nes_steer;
+	dev->port.owner = &dev->table;
 
 	mutex_init(&dev->lock);
 	mutex_init(&dev->feed_lock);

@@ -37,6 +37,7 @@ static int nes_qp_init_wq(struct nes_qp *qp, struct nes_wq *wq, u32 depth,
 struct nes_qp *nes_qp_alloc(const struct ib_qp_cap *cap)
 {
 	const u32 sge_size = sizeof(struct nes_sge);
+	u32 recv_sges = max(cap->max_recv_sge, 1U);
 	struct nes_qp *qp;
 
 	qp = kzalloc(sizeof(*qp), GFP_KERNEL_ACCOUNT);
@@ -55,8 +56,8 @@ struct nes_qp *nes_qp_alloc(const struct ib_qp_cap *cap)
 
 	if (nes_qp_init_wq(qp, &qp->sq.wq, cap->max_send_wr, cap->max_send_sge,
 			   qp->sq.max_inline) ||
-	    nes_qp_init_wq(qp, &qp->rq.wq, cap->max_recv_wr, cap->max_recv_sge,
-			   cap->max_recv_sge * sge_size)) {
+	    nes_qp_init_wq(qp, &qp->rq.wq, cap->max_recv_wr, recv_sges,
+			   recv_sges * sge_size)) {
 		nes_qp_put(qp);
 		return NULL;
 	}

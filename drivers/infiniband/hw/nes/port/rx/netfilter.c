@@ -24,8 +24,8 @@ static __always_inline bool nes_skb_offer(struct nes_port *port,
 	if (origin == NES_FROM_WIRE && unlikely(READ_ONCE(port->fcs)))
 		nes_frame_strip_fcs(frame);
 	if (origin == NES_FROM_WIRE && unlikely(READ_ONCE(port->hw_timestamps)))
-		nes_frame_take_hw_time(frame);
-	return port->receive(port, frame);
+		frame->meta.time = nes_skb_hw_time(port, frame);
+	return nes_port_receive(port, frame);
 }
 
 /* The same for an skb that has an Ethernet header, and may be shared */
@@ -130,7 +130,8 @@ static noinline bool nes_ingress_deliver(struct nes_port *port,
 	if (skb_vlan_tag_present(skb) || unlikely(skb_is_nonlinear(skb))) {
 		if (!skb_is_nonlinear(skb) && !frame.meta.needs_segmenting &&
 		    !skb_cloned(skb) && !skb_shared(skb) &&
-		    skb->mac_header >= VLAN_HLEN)
+		    skb->mac_header >= VLAN_HLEN &&
+		    !nes_skb_stamp_is_drivers(skb))
 			return nes_ingress_offer_tagged(port, &frame);
 		if (!nes_frame_gather_head(&frame))
 			return false;

@@ -33,6 +33,16 @@ static inline bool nes_has_mac_header(const struct sk_buff *skb)
 	return likely(skb_mac_offset(skb) <= -ETH_HLEN);
 }
 
+/* In place of a timestamp it has a pointer of the driver's. igc's is to the headroom. */
+static inline bool nes_skb_stamp_is_drivers(const struct sk_buff *skb)
+{
+	return skb_shinfo(skb)->tx_flags & SKBTX_HW_TSTAMP_NETDEV;
+}
+
+/* timestamp.c */
+ktime_t nes_skb_hw_time(const struct nes_port *port,
+			const struct nes_frame *frame);
+
 /* netfilter.c. The first two need bottom halves off, and the others RTNL. */
 bool nes_skb_receive(struct nes_port *port, struct sk_buff *skb, u8 origin);
 bool nes_looped_receive(struct nes_port *port, struct sk_buff *skb);

@@ -24,27 +24,27 @@ static __always_inline void nes_xdp_view(struct nes_frame *frame,
 					 struct xdp_buff *xdp)
 {
 	const struct xdp_rxq_info *rxq = xdp->rxq;
+	u32 of_queue = NES_NAPI_OF_QUEUE | rxq->queue_index;
 
 	nes_frame_from_buffer(frame, xdp->data, xdp->data_end - xdp->data);
+	frame->meta.napi_id = nes_xdp_napi_id(rxq) ?: of_queue;
 	if (unlikely(xdp_buff_has_frags(xdp))) {
 		struct skb_shared_info *frags =
 			xdp_get_shared_info_from_buff(xdp);
 
 		nes_frame_add_frags(frame, frags, frags->xdp_frags_size);
 	}
-	frame->meta.napi_id = nes_xdp_napi_id(rxq) ?:
-				      NES_NAPI_OF_QUEUE | rxq->queue_index;
 }
 
-static __always_inline int nes_xdp_receive_plain(struct nes_port *port,
-						 struct xdp_buff *xdp)
+static noinline int nes_xdp_receive_plain(struct nes_port *port,
+					  struct xdp_buff *xdp)
 {
 	struct nes_frame frame __uninitialized;
 	bool taken;
 
 	nes_xdp_view(&frame, xdp);
 	nes_rcu_enter_bh();
-	taken = port->receive(port, &frame);
+	taken = nes_port_receive(port, &frame);
 	nes_rcu_leave_bh();
 	return taken ? XDP_DROP : XDP_PASS;
 }
@@ -81,7 +81,7 @@ static __always_inline bool nes_xdp_offer(struct nes_port *port,
 	frame->meta.time = unlikely(READ_ONCE(port->hw_timestamps)) ?
 				   nes_xdp_hw_time(xdp) :
 				   0;
-	return port->receive(port, frame);
+	return nes_port_receive(port, frame);
 }
 
 static __always_inline __be16 nes_type_at(const struct nes_frame *frame,
@@ -163,7 +163,8 @@ static __always_inline bool nes_xdp_offer_untagged(struct nes_port *port,
 						   struct xdp_buff *xdp,
 						   u32 tags_len)
 {
-	u8 saved[NES_MIN_TAGGED_LEN], *head = (u8 *)frame->head;
+	u8 saved[NES_MIN_TAGGED_LEN] __uninitialized;
+	u8 *head = (u8 *)frame->head;
 	bool taken;
 
 	memcpy(saved, head, sizeof(saved));
@@ -249,7 +250,7 @@ static __always_inline bool nes_xdp_climb(struct nes_port *port,
 	if (rcu_access_pointer(nic->rx_handler))
 		base = nes_bond_above(nic, frame) ?: nic;
 	if (base != nic) {
-		/* On a new port of the bond, a tagged frame may still look untagged. */
+		/* Until the watchdog has turned that off again, a tagged frame looks untagged. */
 		if (unlikely(features & NES_TAG_STRIPPING))
 			return false;
 		port = nes_port_of(base);
