@@ -7,7 +7,7 @@ nes-stress.libs = $(harness.libs) -lmnl
 test-packages += libmnl-dev
 
 .PHONY: stress
-stress: ## run the stress tests at length [MINUTES=30] [SEED=n] [T=regex] [ON=veth, igb or ne020]
+stress: ## run the stress tests at length [MINUTES=30] [SEED=n] [T=regex] [ON=veth, igb, stacked or ne020]
 	@tools/dev/vm/packages $(build-packages) $(guest-packages) $(debug-packages) \
 		libmnl-dev
 	@$(MAKE) $(jobs) stage-user $(O)/bin/nes-stress $(O)/bin/nes-cost \

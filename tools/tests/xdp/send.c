@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "mode.h"
+#include "tests/traffic/numbered.h"
 
 #define BATCH 16
 #define NUMBER_AT 14
@@ -144,6 +145,31 @@ static void take_each_once(struct ep *to, uint8_t *seen, uint32_t sent)
 	}
 }
 
+/* On CPU 1, with the devices' names in $TX and $RX */
+static pid_t start(const char *command)
+{
+	pid_t pid = fork();
+
+	CHECK(pid >= 0);
+	if (pid)
+		return pid;
+	move_to_cpu(1);
+	setenv("TX", tx_dev, 1);
+	setenv("RX", rx_dev, 1);
+	sh("{ %s; } 2>&1", command);
+	exit(0);
+}
+
+static bool has_ended(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, WNOHANG) != pid)
+		return false;
+	EQUAL(status, 0);
+	return true;
+}
+
 /*
  * Send until a frame that was sent after @command arrives. A change may lose frames
  * in the driver. None may come twice, or damaged.
@@ -155,18 +181,10 @@ static void change_under_traffic(struct ep *from, struct ep *to,
 	static uint32_t sent;
 	uint32_t fresh = UINT32_MAX;
 	uint64_t end = 0;
-	pid_t pid = fork();
-	int status;
+	pid_t pid = start(command);
 
-	if (!pid) {
-		setenv("TX", tx_dev, 1);
-		setenv("RX", rx_dev, 1);
-		sh("{ %s; } 2>&1", command);
-		exit(0);
-	}
 	while (fresh >= sent || !memchr(seen + fresh, 1, sent - fresh)) {
-		if (!end && waitpid(pid, &status, WNOHANG) == pid) {
-			EQUAL(status, 0);
+		if (!end && has_ended(pid)) {
 			fresh = sent;
 			end = now_ms() + PATIENCE_MS;
 		}
@@ -204,7 +222,78 @@ TEST(veth_toggling_under_traffic)
 	check_toggling(2);
 }
 
-/* Between VLANs on the bonds b0 and b1, over the pairs p0-p1 and q0-q1 */
+/* Each frame must arrive once and in order. The host gets them too. */
+static void change_without_loss(struct source *source, const char *command)
+{
+	struct sink *sink = qp_sink(rx_dev, SOURCE_DEPTH, 0);
+	bool ended;
+	pid_t pid;
+
+	EQUAL(attach(sink->ep->qp, TEST_MAC), 0);
+	sink->next[source->id] = sink->received[source->id] = source->posted;
+	move_to_cpu(0);
+	pid = start(command);
+	do {
+		ended = has_ended(pid);
+		source_send(source, SOURCE_DEPTH / 2);
+		sink_await(sink, source);
+	} while (!ended);
+	ep_close(sink->ep);
+}
+
+/* Between VLANs on the bonds b0 and b1, for the pairs p0-p1 and q0-q1 to join */
+static void link_bonds(const char *tx_mode, const char *rx_mode)
+{
+	new_namespace();
+	sh("ip link add p0 type veth peer name p1");
+	sh("ip link add q0 type veth peer name q1");
+	for (int i = 0; i < 2; i++) {
+		sh("ip link add b%d address 02:00:00:00:0b:0%d up type bond miimon 20 mode %s",
+		   i, i, i ? rx_mode : tx_mode);
+		sh("ip link add link b%d name b%d.9 up type vlan id 9", i, i);
+	}
+	tx_dev = add_link("b0.9");
+	rx_dev = add_link("b1.9");
+	configure(tx_dev, "xdp on");
+	configure(rx_dev, "xdp on");
+}
+
+/* @first is the active port of the sender's bond, and the receiver hears both. */
+static void check_release(const char *bond, const char *first,
+			  const char *second)
+{
+	const char *ports[] = { first, second };
+	struct source *source = qp_source(tx_dev, 100);
+	char command[400];
+
+	for (int i = 0; i < 2; i++) {
+		snprintf(
+			command, sizeof(command),
+			"ip link set %1$s nomaster && ip link set %1$s master %2$s && "
+			"until ip -d link show %1$s | grep -q 'mii_status UP'; do sleep 0.1; done && "
+			"ip link set %2$s type bond active_slave %1$s && "
+			"ip link set %2$s type bond active_slave %3$s",
+			ports[i], bond, ports[!i]);
+		change_without_loss(source, command);
+		CHECK(sends_by_xdp(tx_dev));
+	}
+}
+
+TEST(veth_bond_releases_and_fails_over_without_loss)
+{
+	link_bonds("active-backup", "balance-xor");
+	sh("for port in p1 q1 p0 q0; do ip link set $port master b${port#?} || exit; done");
+	AWAIT(!strstr(sh("ip link show type vlan"), "NO-CARRIER"));
+	check_release("b0", "p0", "q0");
+}
+
+/* For the suite xdp-stacked. An igb is reset while it is still the bond's choice. */
+TEST(nic_bond_releases_and_fails_over_without_loss)
+{
+	sh("ip link set bond0 type bond active_slave igb0");
+	check_release("bond0", "igb0", "igb2");
+}
+
 static void check_bond_changes(const char *mode)
 {
 	static const char *const changes[] = {
@@ -218,18 +307,7 @@ static void check_bond_changes(const char *mode)
 	};
 	struct ep *from, *to;
 
-	new_namespace();
-	sh("ip link add p0 type veth peer name p1");
-	sh("ip link add q0 type veth peer name q1");
-	for (int i = 0; i < 2; i++) {
-		sh("ip link add b%d address 02:00:00:00:0b:0%d up type bond miimon 20 mode %s",
-		   i, i, mode);
-		sh("ip link add link b%d name b%d.9 up type vlan id 9", i, i);
-	}
-	tx_dev = add_link("b0.9");
-	rx_dev = add_link("b1.9");
-	configure(tx_dev, "xdp on");
-	configure(rx_dev, "xdp on");
+	link_bonds(mode, mode);
 	from = ep_open(tx_dev);
 	to = deep_listener();
 

@@ -228,6 +228,39 @@ TEST(veth_sockets_on_and_below_a_vlan_share_its_groups)
 	expect_empty(to->rcq);
 }
 
+static void check_loop_back(const char *interface)
+{
+	struct frame frame = udp_frame(GROUP, 7000, 40, 1);
+	int fd = ip_socket(interface, AF_INET, SOCK_DGRAM, 7000);
+	const char *link = add_link(interface);
+	struct ep *from = ep_open(link);
+
+	join_group(fd, interface, GROUP);
+	for (size_t xdp = 0; xdp < ARRAY_SIZE(modes); xdp++) {
+		configure(link, modes[xdp]);
+		EQUAL(sends_by_xdp(link), xdp);
+		send_frame(from, frame);
+		drain_backlog();
+		EQUAL(recv(fd, NULL, 0, MSG_DONTWAIT | MSG_TRUNC), 40);
+		EQUAL(recv(fd, NULL, 0, MSG_DONTWAIT), -1);
+	}
+	close(fd);
+}
+
+TEST(veth_sockets_on_a_bond_and_its_vlan_hear_their_qps)
+{
+	pair_with_bare_nic();
+	sh("ip -batch - <<END\n"
+	   "link add bnd up type bond mode active-backup\n"
+	   "link set t1 down\n"
+	   "link set t1 master bnd\n"
+	   "link add link bnd name bnd.10 up type vlan id 10\n"
+	   "END");
+	AWAIT(!strstr(sh("ip link show bnd.10"), "NO-CARRIER"));
+	check_loop_back("bnd");
+	check_loop_back("bnd.10");
+}
+
 TEST(veth_bond_hears_only_its_active_port)
 {
 	struct ep *from[2], *to;
@@ -261,7 +294,7 @@ TEST(veth_bond_hears_only_its_active_port)
 	sh("ip link set u1 nomaster");
 	AWAIT(has_feature("u1", "rx-vlan-offload"));
 	sh("ip link set u1 master bnd");
-	AWAIT(!has_feature("u1", "rx-vlan-offload"));
+	CHECK(!has_feature("u1", "rx-vlan-offload"));
 	sh("ip link del bnd");
 	AWAIT(has_feature("t1", "rx-vlan-offload") &&
 	      has_feature("u1", "rx-vlan-offload"));

@@ -11,6 +11,7 @@
  * A program sees neither a VLAN tag that the NIC stripped nor, on a veth, a tag or
  * checksum that the peer left to its offloads. So a base turns those offloads off.
  */
+#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/rtnetlink.h>
 #include <net/bonding.h>
@@ -21,6 +22,9 @@
 #define NES_PEER_OFFLOADS                                    \
 	(NETIF_F_HW_VLAN_CTAG_TX | NETIF_F_HW_VLAN_STAG_TX | \
 	 NETIF_F_CSUM_MASK | NETIF_F_SCTP_CRC)
+
+/* Twice the time of 4,096 full frames at 10 Gbit/s */
+#define NES_RING_DRAIN_US 10000
 
 /* RTNL guards these two, and the list. */
 struct nes_xdp_base {
@@ -136,6 +140,17 @@ static void nes_nic_restore(struct nes_xdp_nic *nic)
 	kfree(nic);
 }
 
+static bool nes_nic_expose_frames(struct nes_xdp_base *base,
+				  struct net_device *netdev)
+{
+	struct nes_xdp_nic *nic = nes_nic_get(base, netdev);
+
+	return nes_offloads_disable(netdev, NES_TAG_STRIPPING,
+				    &nic->disabled) &&
+	       nes_offloads_disable(nes_peer_of(netdev), NES_PEER_OFFLOADS,
+				    &nic->peer_disabled);
+}
+
 /* Turn the offloads off on the base's present NICs, and restore its former ones. */
 static bool nes_base_expose_frames(struct nes_xdp_base *base)
 {
@@ -147,15 +162,9 @@ static bool nes_base_expose_frames(struct nes_xdp_base *base)
 		if (nes_base_over(nic->netdev) != base)
 			nes_nic_restore(nic);
 
-	nes_for_each_nic(base->netdev, netdev, iter) {
-		nic = nes_nic_get(base, netdev);
-		if (!nes_offloads_disable(netdev, NES_TAG_STRIPPING,
-					  &nic->disabled) ||
-		    !nes_offloads_disable(nes_peer_of(netdev),
-					  NES_PEER_OFFLOADS,
-					  &nic->peer_disabled))
+	nes_for_each_nic(base->netdev, netdev, iter)
+		if (!nes_nic_expose_frames(base, netdev))
 			return false;
-	}
 	return true;
 }
 
@@ -476,12 +485,53 @@ static void nes_xdp_watch(struct work_struct *work)
 	rtnl_unlock();
 }
 
+/* A bond's ports come and go. */
+static int nes_xdp_bond_event(struct notifier_block *block, unsigned long event,
+			      void *info)
+{
+	struct net_device *nic = netdev_notifier_info_to_dev(info);
+	struct nes_xdp_base *base;
+
+	if ((event != NETDEV_CHANGEUPPER && event != NETDEV_CHANGELOWERSTATE) ||
+	    !netif_is_bond_slave(nic))
+		return NOTIFY_DONE;
+	base = nes_base_find(netdev_master_upper_dev_get(nic));
+	if (!base)
+		return NOTIFY_DONE;
+
+	if (event == NETDEV_CHANGEUPPER) {
+		const struct netdev_notifier_changeupper_info *change = info;
+
+		/* bond_enslave() holds no instance lock, and has yet to attach the program. */
+		if (change->linking && change->upper_dev == base->netdev)
+			nes_nic_expose_frames(base, nic);
+	} else {
+		const struct netdev_notifier_changelowerstate_info *change =
+			info;
+		const struct netdev_lag_lower_state_info *state =
+			change->lower_state_info;
+
+		/* Senders have stopped. Let its ring empty before a release resets it. */
+		if (!state->tx_enabled && netif_carrier_ok(nic)) {
+			synchronize_net();
+			fsleep(NES_RING_DRAIN_US);
+		}
+	}
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block nes_xdp_bond_notifier = {
+	.notifier_call = nes_xdp_bond_event,
+};
+
 int nes_xdp_module_init(void)
 {
-	return nes_xdp_register();
+	return nes_xdp_register() ?:
+		       register_netdevice_notifier(&nes_xdp_bond_notifier);
 }
 
 void nes_xdp_module_exit(void)
 {
+	unregister_netdevice_notifier(&nes_xdp_bond_notifier);
 	cancel_delayed_work_sync(&nes_xdp_watchdog);
 }

@@ -9,6 +9,7 @@
  * For a VLAN or a bond, the engine adds the tag and goes straight to the NIC.
  */
 #include <linux/local_lock.h>
+#include <net/bonding.h>
 #include <net/xdp.h>
 
 #include "frame/checksum.h"
@@ -125,7 +126,7 @@ static void nes_vlan_count_tx(struct net_device *netdev,
 static int nes_lower_xmit(const struct nes_port *port, struct net_device *nic,
 			  struct xdp_frame **frames, u32 count)
 {
-	if (!nic || !nes_netdev_is_up(nic))
+	if (!nes_netdev_is_up(nic))
 		return 0;
 	if (!nes_takes_xdp_frames(nic))
 		return -EOPNOTSUPP;
@@ -149,6 +150,15 @@ static __always_inline struct net_device *nes_bond_pick(struct net_device *bond,
 	return bond->netdev_ops->ndo_xdp_get_xmit_slave(bond, &xdp);
 }
 
+/* The bond still picks a port for a while after it has begun to give it up. */
+static bool nes_bond_port_sends(const struct net_device *nic)
+{
+	struct slave *slave = nic ? rcu_dereference_bh(nic->rx_handler_data) :
+				    NULL;
+
+	return slave && bond_is_active_slave(slave);
+}
+
 /* A bond's own ndo_xdp_xmit() would ring the NIC's doorbell for each frame. */
 static int nes_bond_xmit(const struct nes_port *port, struct net_device *bond,
 			 struct xdp_frame **frames, u32 count)
@@ -166,6 +176,8 @@ static int nes_bond_xmit(const struct nes_port *port, struct net_device *bond,
 			if (next != nic)
 				break;
 		}
+		if (!nes_bond_port_sends(nic))
+			break;
 		sent = nes_lower_xmit(port, nic, frames + done, end - done);
 		if (sent != end - done)
 			return done ? done + max(sent, 0) : sent;
