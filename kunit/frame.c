@@ -126,11 +126,42 @@ static void frame_in_fragments_reads_as_one(struct kunit *test)
 	}
 }
 
+/* Behind many tags, UDP's header may end past the bytes that are gathered. */
+static void frame_is_not_read_past_its_window(struct kunit *test)
+{
+	struct skb_shared_info *frags = kunit_kzalloc(test, sizeof(*frags),
+						      GFP_KERNEL);
+	u8 *bytes = kunit_kzalloc(test, 2 * LEN, GFP_KERNEL);
+	const u8 *plain = skb_mac_header(make_skb(test));
+	struct nes_frame frame;
+	u32 at;
+
+	KUNIT_ASSERT_TRUE(test, frags && bytes);
+	frags->nr_frags = 1;
+	for (at = 0; at < NES_HEADER_WINDOW; at += VLAN_HLEN) {
+		memcpy(bytes + 2 * ETH_ALEN + at, plain + 2 * ETH_ALEN,
+		       LEN - 2 * ETH_ALEN);
+		skb_frag_fill_page_desc(&frags->frags[0],
+					virt_to_page(bytes + ETH_HLEN),
+					offset_in_page(bytes + ETH_HLEN),
+					LEN + at - ETH_HLEN);
+		nes_frame_from_buffer(&frame, bytes, ETH_HLEN);
+		nes_frame_add_frags(&frame, frags, LEN + at - ETH_HLEN);
+		nes_frame_parse(&frame);
+		KUNIT_EXPECT_EQ_MSG(test, nes_checksum_ok(&frame),
+				    at + NES_PLAIN_PAYLOAD <= NES_HEADER_WINDOW,
+				    "%u bytes of tags", at);
+		put_unaligned_be32(ETH_P_8021Q << 16 | 5,
+				   bytes + 2 * ETH_ALEN + at);
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(frame_carries_what_its_source_knew),
 	KUNIT_CASE(frame_uses_the_nics_sum),
 	KUNIT_CASE(frame_loses_its_fcs),
 	KUNIT_CASE(frame_in_fragments_reads_as_one),
+	KUNIT_CASE(frame_is_not_read_past_its_window),
 	{}
 };
 

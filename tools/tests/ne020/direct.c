@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 
 #include "direct.h"
+#include "libnes/nes.h"
 
 static void expect_written(const char *log, const void *at, int len)
 {
@@ -346,6 +347,19 @@ TEST(direct_frame_that_is_too_long_fills_its_buffer_and_no_more)
 	expect_zeros(to->memory + 200, 200);
 	EQUAL(counter(rx_dev, "rx_too_long"), before + 1);
 	cross_direct(from, to, udp_frame(GROUP, 1, 158, 2));
+}
+
+TEST(direct_overrun_uses_up_one_request)
+{
+	struct ep *to = ep_open(rx_dev, .cqe = 3), *from = ep_open(tx_dev);
+
+	/* The CQ holds four. */
+	post_buffers(to, 5);
+	EQUAL(attach(to->qp, GROUP), 0);
+	for (int i = 0; i < 5; i++)
+		send_frame(from, udp_frame(GROUP, 1, 100, i));
+	EQUAL(next_event(to->context), IBV_EVENT_CQ_ERR);
+	EQUAL(((struct nes_qp *)to->qp)->rq.ring.header->consumer, 5);
 }
 
 TEST(direct_card_is_not_believed_about_a_bad_frame)

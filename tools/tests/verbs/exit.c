@@ -41,6 +41,7 @@ static void send_once(struct ep *ep)
 TEST(sqpoll_process_exits_after_pthread_exit)
 {
 	EQUAL(final_status(start_process(send_once)), 0);
+	settle();
 }
 
 static void hang(void)
@@ -62,6 +63,7 @@ TEST(sqpoll_process_takes_sigterm_after_pthread_exit)
 
 	CHECK(!kill(child, SIGTERM));
 	EQUAL(final_status(child), SIGTERM);
+	settle();
 }
 
 static void *outlive_main(void *ep)

@@ -125,4 +125,5 @@ TEST(moderation_strands_no_completion)
 	EQUAL(ibv_req_notify_cq(ep->scq, 0), 0);
 	send_unpolled(ep, 1);
 	CHECK(readable(ep->channel->fd, 0));
+	settle();
 }

@@ -132,6 +132,7 @@ TEST(librdmacm_attributes_are_ignored)
 	attr.qp_state = IBV_QPS_RTS;
 	EQUAL(ibv_modify_qp(ep->qp, &attr, IBV_QP_STATE | IBV_QP_SQ_PSN), 0);
 	send_frame(ep, raw_frame(TEST_MAC, 64, 0));
+	settle();
 }
 
 TEST(err_flushes_and_reset_recovers)

@@ -258,6 +258,28 @@ static void link_bonds(const char *tx_mode, const char *rx_mode)
 	configure(rx_dev, "xdp on");
 }
 
+/* Each frame must arrive once. Those on the new port may overtake. */
+static void change_without_order(const char *command)
+{
+	static uint8_t seen[1 << 24];
+	struct ep *from = ep_open(tx_dev), *to = deep_listener();
+	pid_t pid = start(command);
+	uint32_t sent = 0;
+	bool ended;
+
+	do {
+		ended = has_ended(pid);
+		CHECK(sent + BATCH <= sizeof(seen));
+		memset(seen + sent, 0, BATCH);
+		send_batch(from, sent);
+		sent += BATCH;
+		AWAIT((take_each_once(to, seen, sent),
+		       !memchr(seen + sent - BATCH, 0, BATCH)));
+	} while (!ended);
+	ep_close(from);
+	ep_close(to);
+}
+
 /* @first is the active port of the sender's bond, and the receiver hears both. */
 static void check_release(const char *bond, const char *first,
 			  const char *second)
@@ -270,11 +292,14 @@ static void check_release(const char *bond, const char *first,
 		snprintf(
 			command, sizeof(command),
 			"ip link set %1$s nomaster && ip link set %1$s master %2$s && "
-			"until ip -d link show %1$s | grep -q 'mii_status UP'; do sleep 0.1; done && "
-			"ip link set %2$s type bond active_slave %1$s && "
-			"ip link set %2$s type bond active_slave %3$s",
-			ports[i], bond, ports[!i]);
+			"until ip -d link show %1$s | grep -q 'mii_status UP'; do sleep 0.1; done",
+			ports[i], bond);
 		change_without_loss(source, command);
+		snprintf(command, sizeof(command),
+			 "ip link set %2$s type bond active_slave %1$s && "
+			 "ip link set %2$s type bond active_slave %3$s",
+			 ports[i], bond, ports[!i]);
+		change_without_order(command);
 		CHECK(sends_by_xdp(tx_dev));
 	}
 }

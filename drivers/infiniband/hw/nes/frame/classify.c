@@ -30,11 +30,6 @@ static __always_inline void nes_classify_transport(const u8 *frame, u32 at,
 	if (key->protocol == IPPROTO_UDP) {
 		key->layers |= NES_LAYER_UDP;
 		size = NES_UDP_HLEN;
-		if (at - headers->layout.network ==
-		    (key->layers & NES_LAYER_IPV4 ? NES_IPV4_HLEN :
-						    NES_IPV6_HLEN))
-			headers->layout.bare_udp =
-				key->layers & ~(NES_LAYER_VLAN | NES_LAYER_UDP);
 	} else if (key->protocol == IPPROTO_TCP) {
 		key->layers |= NES_LAYER_TCP;
 		size = NES_TCP_HLEN;
@@ -49,8 +44,15 @@ static __always_inline void nes_classify_transport(const u8 *frame, u32 at,
 	}
 	memcpy(&key->src_port, frame + at, 2);
 	memcpy(&key->dst_port, frame + at + 2, 2);
-	if (at + size <= NES_HEADER_WINDOW)
-		headers->layout.summed_header = size;
+	if (unlikely(at + size > NES_HEADER_WINDOW))
+		return;
+	headers->layout.summed_header = size;
+	if (key->protocol == IPPROTO_UDP &&
+	    at - headers->layout.network == (key->layers & NES_LAYER_IPV4 ?
+						     NES_IPV4_HLEN :
+						     NES_IPV6_HLEN))
+		headers->layout.bare_udp = key->layers &
+					   ~(NES_LAYER_VLAN | NES_LAYER_UDP);
 }
 
 static __always_inline void nes_classify_ipv4(const u8 *frame, u32 at, u32 len,

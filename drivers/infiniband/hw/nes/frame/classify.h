@@ -63,7 +63,7 @@ struct nes_layout {
 	u16 network;
 	u8 transport;
 	u8 layers;
-	/* NES_LAYER_IPV4 or NES_LAYER_IPV6, if UDP follows that header's fixed part */
+	/* NES_LAYER_IPV4 or _IPV6, if a summed UDP header follows that one's fixed part */
 	u8 bare_udp;
 	/* The size of TCP's or UDP's header, if its checksum can be worked out; or 0 */
 	u8 summed_header;

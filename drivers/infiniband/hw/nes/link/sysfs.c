@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The device's sysfs files */
+#include <linux/ctype.h>
+
 #include "link/link.h"
 
 static struct nes_dev *nes_dev_of(struct device *device)
@@ -50,7 +52,8 @@ static ssize_t nes_setting_store(struct device *device,
 	u8 value;
 	bool on;
 
-	if (!kstrtobool(buf, &on))
+	/* kstrtobool() would read only a number's first digit. */
+	if (!isdigit(buf[0]) && !kstrtobool(buf, &on))
 		value = on;
 	else if (kstrtou8(buf, 10, &value) || value > setting->max)
 		return -EINVAL;

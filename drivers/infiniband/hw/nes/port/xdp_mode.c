@@ -485,6 +485,17 @@ static void nes_xdp_watch(struct work_struct *work)
 	rtnl_unlock();
 }
 
+/* A release stops a port while it is still the bond's choice. A failover chooses first. */
+static bool nes_bond_may_reset(struct net_device *master,
+			       const struct net_device *nic)
+{
+	struct bonding *bond = netdev_priv(master);
+	const struct slave *active = rtnl_dereference(bond->curr_active_slave);
+
+	return BOND_MODE(bond) != BOND_MODE_ACTIVEBACKUP ||
+	       (active && active->dev == nic);
+}
+
 /* A bond's ports come and go. */
 static int nes_xdp_bond_event(struct notifier_block *block, unsigned long event,
 			      void *info)
@@ -512,7 +523,9 @@ static int nes_xdp_bond_event(struct notifier_block *block, unsigned long event,
 			change->lower_state_info;
 
 		/* Senders have stopped. Let its ring empty before a release resets it. */
-		if (!state->tx_enabled && netif_carrier_ok(nic)) {
+		if (!state->tx_enabled && state->link_up &&
+		    netif_carrier_ok(nic) &&
+		    nes_bond_may_reset(base->netdev, nic)) {
 			synchronize_net();
 			fsleep(NES_RING_DRAIN_US);
 		}

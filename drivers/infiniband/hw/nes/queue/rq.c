@@ -41,10 +41,9 @@ nes_rq_scatter(struct nes_wq *wq, const struct nes_wqe *wqe,
 						 IB_WC_SUCCESS;
 }
 
-/* The oldest request is used up, and has no completion. */
+/* A request is used up, and has no completion. */
 void nes_rq_overrun(struct nes_wq *wq)
 {
-	nes_ring_consume(&wq->ring, 1);
 	wq->fail(wq->owner, NES_WQ_CQ_OVERRUN);
 	nes_count_drops(&wq->counters, NES_RX_CQ_OVERRUN, 1);
 }

@@ -108,6 +108,7 @@ static __always_inline bool nes_rq_complete(struct nes_wq *wq,
 	struct nes_cqe cqe __uninitialized;
 
 	if (unlikely(!nes_cq_has_room(cq))) {
+		nes_ring_consume(&wq->ring, 1);
 		nes_rq_overrun(wq);
 		return false;
 	}

@@ -267,7 +267,11 @@ static int nes_feed_join(struct nes_dev *dev, struct nes_feed_file *own,
 		return -EFAULT;
 	}
 
-	mutex_lock(&dev->feed_lock);
+	/* Its holder may be making a large ring, or many joins. */
+	if (mutex_lock_killable(&dev->feed_lock)) {
+		kvfree(shared);
+		return -EINTR;
+	}
 	shared = nes_shared_get(dev, shared);
 	err = PTR_ERR_OR_ZERO(shared);
 	if (!err) {
