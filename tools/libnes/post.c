@@ -6,6 +6,8 @@
  * polled; so a CQ as deep as its queues cannot overflow. Unlike hardware, a send
  * queue with no signalled request frees the slots that the kernel has consumed.
  */
+#include <sys/param.h>
+
 #include "post.h"
 
 /*
@@ -197,11 +199,12 @@ static noinline int post_any_receives(struct nes_qp *qp,
 				      struct ibv_recv_wr *wr, uint32_t head)
 {
 	struct nes_wq *rq = &qp->rq;
+	const struct nes_ring ring = rq->ring;
 	uint32_t full = rq_reclaim(rq);
 	int err = 0;
 
 	for (; wr; wr = wr->next, head++) {
-		struct nes_wqe *wqe = ring_entry(&rq->ring, head);
+		struct nes_wqe *wqe = ring_entry(&ring, head);
 
 		err = head == full ?
 			      ENOMEM :
@@ -222,7 +225,8 @@ int nes_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *chain,
 	struct nes_qp *qp = (struct nes_qp *)ibqp;
 	struct nes_wq *rq = &qp->rq;
 	const struct nes_ring ring = rq->ring;
-	uint32_t head, full;
+	uint32_t head, stop;
+	struct nes_wqe *wqe;
 
 	if (unlikely(wq_closed(rq))) {
 		*bad_wr = chain;
@@ -230,18 +234,19 @@ int nes_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *chain,
 	}
 	nes_lock(&rq->lock);
 	head = rq->head;
-	full = rq_reclaim(rq);
+	stop = head + MIN(rq_reclaim(rq) - head,
+			  ring.depth - (head & (ring.depth - 1)));
+	wqe = ring_entry(&ring, head);
 
-	/* Fast path: one SGE, and a free slot. */
+	/* Fast path: one SGE, and a free slot before the ring's end. */
 	for (struct ibv_recv_wr *wr = chain; wr; wr = wr->next, head++) {
-		struct nes_wqe *wqe = ring_entry(&ring, head);
-
-		if (unlikely(wr->num_sge != 1 || head == full))
+		if (unlikely(wr->num_sge != 1 || head == stop))
 			return post_any_receives(qp, chain, bad_wr, wr, head);
 		wqe->wr_id = wr->wr_id;
 		wqe->flags = 0;
 		wqe->count = 1;
 		memcpy(wqe->sge, wr->sg_list, sizeof(*wqe->sge));
+		wqe = (void *)wqe + ring.stride;
 	}
 	return rq_submit(qp, chain, bad_wr, head, 0);
 }

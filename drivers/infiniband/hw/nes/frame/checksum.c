@@ -106,14 +106,7 @@ bool nes_transport_ok(const struct nes_frame *frame, u32 len)
 		pseudo, nes_frame_csum(frame, layout->transport, len)));
 }
 
-static noinline bool nes_checksum_verify_other(const struct nes_frame *frame)
-{
-	return __nes_checksum_verify(frame, 0, &frame->headers.layout);
-}
-
 bool nes_checksum_verify_any(const struct nes_frame *frame)
 {
-	if (frame->headers.layout.bare_udp == NES_LAYER_IPV6)
-		return nes_bare_udp_verify(frame, NES_LAYER_IPV6);
-	return nes_checksum_verify_other(frame);
+	return __nes_checksum_verify(frame, 0, &frame->headers.layout);
 }

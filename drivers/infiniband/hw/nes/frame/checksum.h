@@ -134,6 +134,8 @@ static __always_inline bool nes_checksum_verify(const struct nes_frame *frame)
 {
 	if (likely(frame->headers.layout.bare_udp == NES_LAYER_IPV4))
 		return nes_bare_udp_verify(frame, NES_LAYER_IPV4);
+	if (likely(frame->headers.layout.bare_udp == NES_LAYER_IPV6))
+		return nes_bare_udp_verify(frame, NES_LAYER_IPV6);
 	return nes_checksum_verify_any(frame);
 }
 

@@ -90,26 +90,39 @@ void nes_frame_add_frags(struct nes_frame *frame,
 	}
 }
 
+/* Fill @span from byte @at of a frame that is in pieces. */
+static noinline int nes_frame_read_span(const struct nes_frame *frame, u32 at,
+					struct nes_span span)
+{
+	while (span.len) {
+		void *piece;
+		u32 len = nes_span_pull(&span, &piece);
+
+		if (nes_frame_read(frame, at, piece, len))
+			return -EFAULT;
+		at += len;
+	}
+	return 0;
+}
+
 /* Copy the frame to @spans, which have room for it. */
 int nes_frame_scatter(const struct nes_frame *frame,
 		      const struct nes_span *spans)
 {
-	u32 at = 0;
+	u32 at;
 
-	for (; at < frame->len; spans++) {
+	for (at = 0; at < frame->len; spans++) {
 		struct nes_span span = *spans;
 
-		while (span.len && at < frame->len) {
-			void *piece;
-			u32 len = nes_span_pull(&span, &piece);
-
-			len = min(len, frame->len - at);
-			if (likely(at + len <= frame->head_len))
-				nes_copy(piece, frame->head + at, len);
-			else if (nes_frame_read(frame, at, piece, len))
+		span.len = min(span.len, frame->len - at);
+		if (unlikely(at + span.len > frame->head_len)) {
+			if (nes_frame_read_span(frame, at, span))
 				return -EFAULT;
-			at += len;
+		} else if (likely(span.len)) {
+			nes_pages_write(span.pages, span.offset,
+					frame->head + at, span.len);
 		}
+		at += span.len;
 	}
 	return 0;
 }

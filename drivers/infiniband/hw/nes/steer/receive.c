@@ -3,8 +3,8 @@
 #include "steer/route.h"
 
 /* Do what its flags ask. Returns the queue that gets the frames, or NULL. */
-static noinline struct nes_rq *nes_target_act(const struct nes_target *target,
-					      u32 frames, u32 bytes)
+static __always_inline struct nes_rq *
+nes_target_act(const struct nes_target *target, u32 frames, u32 bytes)
 {
 	struct nes_rq *rq = target->rq;
 

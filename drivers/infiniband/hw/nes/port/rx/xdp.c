@@ -78,10 +78,14 @@ static __always_inline bool nes_xdp_offer(struct nes_port *port,
 	if (!nes_xdp_is_on(port) ||
 	    !nes_bloom_passes(&port->bloom, frame->head))
 		return false;
-	frame->meta.time = unlikely(READ_ONCE(port->hw_timestamps)) ?
-				   nes_xdp_hw_time(xdp) :
-				   0;
-	return nes_port_receive(port, frame);
+	if (unlikely(READ_ONCE(port->hw_timestamps)))
+		frame->meta.time = nes_xdp_hw_time(xdp);
+	if (likely(nes_port_receive(port, frame)))
+		return true;
+	/* A link above has settings of its own, and perhaps another view. */
+	frame->meta.time = 0;
+	frame->meta.csum = NES_CSUM_UNKNOWN;
+	return false;
 }
 
 static __always_inline __be16 nes_type_at(const struct nes_frame *frame,
@@ -91,19 +95,20 @@ static __always_inline __be16 nes_type_at(const struct nes_frame *frame,
 		(const __be16 *)(frame->head + 2 * ETH_ALEN + tags_len));
 }
 
-/* The bond that the stack would hand the frame to, or NULL */
-static __always_inline struct net_device *
-nes_bond_above(struct net_device *nic, const struct nes_frame *frame)
+/* The bond's port, if the stack would hand the frame to its bond; or NULL */
+static __always_inline const struct slave *
+nes_bond_takes(struct net_device *nic, const struct nes_frame *frame)
 {
+	const struct list_head *uppers = &nic->adj_list.upper;
 	const struct net_device *vlan;
 	struct slave *slave;
 
 	/* Pairs with netdev_rx_handler_register(): the flags are this handler's. */
 	smp_rmb();
-	if (!netif_is_bond_slave(nic))
+	if (unlikely(!netif_is_bond_slave(nic)))
 		return NULL;
 	slave = bond_slave_get_rcu(nic);
-	if (!slave || bond_is_slave_inactive(slave))
+	if (unlikely(!slave || bond_is_slave_inactive(slave)))
 		return NULL;
 
 	/* An 802.3ad bond consumes its LACP frames. */
@@ -112,7 +117,7 @@ nes_bond_above(struct net_device *nic, const struct nes_frame *frame)
 	    ether_addr_equal_unaligned(frame->head, "\x01\x80\xc2\x00\x00\x02"))
 		return NULL;
 	/* A VLAN on the NIC itself comes before the bond. */
-	if (unlikely(!list_is_singular(&nic->adj_list.upper)) &&
+	if (unlikely(READ_ONCE(uppers->next) != READ_ONCE(uppers->prev)) &&
 	    eth_type_vlan(nes_type_at(frame, 0)) &&
 	    frame->len >= NES_MIN_TAGGED_LEN) {
 		vlan = __vlan_find_dev_deep_rcu(nic, nes_type_at(frame, 0),
@@ -121,7 +126,7 @@ nes_bond_above(struct net_device *nic, const struct nes_frame *frame)
 		if (vlan && vlan_dev_priv(vlan)->real_dev == nic)
 			return NULL;
 	}
-	return slave->bond->dev;
+	return slave;
 }
 
 static __always_inline u32 nes_tag_at(const struct nes_frame *frame, u32 at)
@@ -133,13 +138,17 @@ static __always_inline u32 nes_tag_at(const struct nes_frame *frame, u32 at)
 static __always_inline struct nes_port *
 nes_vlan_port(const struct net_device *base, u32 tag)
 {
-	struct nes_port *port;
+	struct hlist_node *node;
 
-	hlist_for_each_entry_rcu(port, nes_vlan_bucket(base, tag),
-				 xdp.vlan_node)
-		if (port->xdp.tag == tag && port->xdp.netdev == base)
-			break;
-	return port;
+	__hlist_for_each_rcu(node, nes_vlan_bucket(base, tag))
+	{
+		struct nes_port *port = hlist_entry(node, struct nes_port,
+						    xdp.vlan_node);
+
+		if (likely(port->xdp.tag == tag && port->xdp.netdev == base))
+			return port;
+	}
+	return NULL;
 }
 
 /* The first @len bytes of a view that has fragments are no longer part of it. */
@@ -157,27 +166,37 @@ static noinline void nes_view_refill(struct nes_frame *frame, u32 len)
 		frame->head_len = wanted;
 }
 
+/* The two places may overlap. */
+static __always_inline void nes_move_macs(u8 *to, const u8 *from)
+{
+	u64 first = get_unaligned((const u64 *)from);
+	u32 rest = get_unaligned((const u32 *)(from + sizeof(first)));
+
+	put_unaligned(first, (u64 *)to);
+	put_unaligned(rest, (u32 *)(to + sizeof(first)));
+}
+
 /* As nes_xdp_offer(), with the MACs moved over @tags_len bytes of tags meanwhile */
 static __always_inline bool nes_xdp_offer_untagged(struct nes_port *port,
 						   struct nes_frame *frame,
 						   struct xdp_buff *xdp,
 						   u32 tags_len)
 {
-	u8 saved[NES_MIN_TAGGED_LEN] __uninitialized;
 	u8 *head = (u8 *)frame->head;
+	/* There are at most two. */
+	u64 tags = get_unaligned((u64 *)(head + 2 * ETH_ALEN));
 	bool taken;
 
-	memcpy(saved, head, sizeof(saved));
-	memcpy(head + tags_len, saved, 2 * ETH_ALEN);
+	nes_move_macs(head + tags_len, head);
 	frame->head += tags_len;
 	frame->head_len -= tags_len;
 	frame->len -= tags_len;
-	frame->meta.csum = NES_CSUM_UNKNOWN;
 	if (unlikely(frame->head_len < frame->len))
 		nes_view_refill(frame, tags_len);
 
 	taken = nes_xdp_offer(port, frame, xdp);
-	memcpy(head, saved, sizeof(saved));
+	nes_move_macs(head, head + tags_len);
+	put_unaligned(tags, (u64 *)(head + 2 * ETH_ALEN));
 	return taken;
 }
 
@@ -200,7 +219,8 @@ static __always_inline bool nes_xdp_offer_vlan(const struct net_device *base,
 	u32 tags_len = VLAN_HLEN, tag, bytes;
 	const struct vlan_dev_priv *vlan;
 	struct nes_port *port;
-	bool multicast, taken;
+	const u8 *head = frame->head;
+	bool taken;
 
 	if (!eth_type_vlan(nes_type_at(frame, 0)) ||
 	    frame->head_len < NES_MIN_TAGGED_LEN)
@@ -218,7 +238,6 @@ static __always_inline bool nes_xdp_offer_vlan(const struct net_device *base,
 
 	vlan = vlan_dev_priv(port->netdev);
 	bytes = frame->len - ETH_HLEN - tags_len;
-	multicast = nes_frame_is_multicast(frame);
 	/* With "reorder_hdr off" the tag stays, except below a macvlan or a bridge. */
 	if (unlikely(!(READ_ONCE(vlan->flags) & VLAN_FLAG_REORDER_HDR)) &&
 	    !netif_is_macvlan_port(port->netdev) &&
@@ -227,7 +246,7 @@ static __always_inline bool nes_xdp_offer_vlan(const struct net_device *base,
 
 	taken = nes_xdp_offer_untagged(port, frame, xdp, tags_len);
 	if (taken)
-		nes_vlan_count_rx(vlan, bytes, multicast);
+		nes_vlan_count_rx(vlan, bytes, head[0] & 1);
 	return taken;
 }
 
@@ -238,6 +257,7 @@ static __always_inline bool nes_xdp_climb(struct nes_port *port,
 {
 	struct net_device *nic = xdp->rxq->dev, *base = nic;
 	netdev_features_t features = READ_ONCE(nic->features);
+	const struct slave *slave = NULL;
 
 	if (unlikely(features & NETIF_F_RXFCS))
 		nes_frame_strip_fcs(frame);
@@ -248,11 +268,12 @@ static __always_inline bool nes_xdp_climb(struct nes_port *port,
 	if (unlikely(!list_empty(&nic->ptype_specific)))
 		frame->meta.nic_wants = nes_nic_wants(nic, frame);
 	if (rcu_access_pointer(nic->rx_handler))
-		base = nes_bond_above(nic, frame) ?: nic;
-	if (base != nic) {
+		slave = nes_bond_takes(nic, frame);
+	if (slave) {
 		/* Until the watchdog has turned that off again, a tagged frame looks untagged. */
 		if (unlikely(features & NES_TAG_STRIPPING))
 			return false;
+		base = slave->bond->dev;
 		port = nes_port_of(base);
 		if (port && nes_xdp_offer(port, frame, xdp))
 			return true;
