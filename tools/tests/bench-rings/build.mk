@@ -14,7 +14,8 @@ rings-kernel-cflags = $(filter-out -O1 $(kfuzz-sanitize),$(kfuzz-cflags)) -O2 -D
 	-include $(rings-dir)/prefetch.h
 
 # The module and the plugin share names, so only producer.h's stay global.
-$(O)/bench-rings: $(rings-kernel) $(rings-user) $(wildcard $(rings-dir)/*.h tools/libnes/*.h tools/libnesdv/* \
+$(O)/bench-rings-no-prefetch: rings-kernel-cflags += -DNO_PREFETCH
+$(O)/bench-rings $(O)/bench-rings-no-prefetch: $(rings-kernel) $(rings-user) $(wildcard $(rings-dir)/*.h tools/libnes/*.h tools/libnesdv/* \
 		include/uapi/rdma/*.h $(rings-module)/*.h $(rings-module)/*/*.h)
 	@echo "  CC      $@"
 	@clang $(rings-kernel-cflags) -nostdlib -r -o $@.o $(rings-kernel)
@@ -28,5 +29,7 @@ bench-rings: ## time the receive rings on two real CPUs
 	@tools/dev/vm/packages $(build-packages) $(guest-packages) clang binutils
 	+@kernel=$$(tools/dev/vm/kernel 6.12) && \
 		set -- KVER="$$(cat "$$kernel/release")" KDIR="$$kernel/build" && \
-		$(MAKE) "$$@" modules && $(MAKE) "$$@" $(O)/bench-rings
+		$(MAKE) "$$@" modules && $(MAKE) "$$@" $(O)/bench-rings $(O)/bench-rings-no-prefetch
 	@$(O)/bench-rings
+	@printf '\nWith no prefetching:\n\n'
+	@$(O)/bench-rings-no-prefetch

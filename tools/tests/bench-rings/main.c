@@ -31,12 +31,16 @@ static _Alignas(PAGE) uint8_t buffers[PRODUCER_QUEUES][DEPTH][BUFFER];
 static _Alignas(128) uint8_t frame[BUFFER];
 /* The frames whose buffers every queue has posted again */
 static _Alignas(128) atomic_uint consumed;
+/* The frames of the bursts that have ended */
+static _Alignas(128) atomic_uint produced;
 static _Alignas(128) double writing[BURSTS], periods[BURSTS];
 static cpu_set_t allowed;
 
 struct workload {
 	unsigned int queues, length, batch;
 	bool feed;
+	/* The reader takes only bursts that have ended, as one that sleeps would. */
+	bool waits;
 };
 
 struct receiver {
@@ -88,6 +92,8 @@ static void *produce(void *argument)
 				producer_deliver(frame, load.length,
 						 load.queues);
 		end = nanoseconds();
+		if (load.waits)
+			produced = (n + 1) * BURST;
 		writing[n] = end - start;
 		periods[n] = end - last;
 	}
@@ -189,9 +195,12 @@ static void measure(struct workload load)
 	for (unsigned int n = 0; !load.feed && n < load.queues; n++)
 		open_both_halves(&receivers[n], pd, n);
 	consumed = 0;
+	produced = 0;
 	if (pthread_create(&thread, NULL, produce, &load))
 		errx(1, "cannot start a thread");
 	while (least < BURSTS * BURST) {
+		while (load.waits && least == produced)
+			;
 		least = BURSTS * BURST;
 		for (unsigned int n = 0; n < load.queues; n++) {
 			if (load.feed)
@@ -207,8 +216,9 @@ static void measure(struct workload load)
 
 	qsort(writing, BURSTS, sizeof(*writing), ascending);
 	qsort(periods, BURSTS, sizeof(*periods), ascending);
-	printf("| %u%s | %u | %u | %.0f | %.0f to %.0f | %.1f |\n", load.queues,
-	       load.feed ? " of a feed" : "", load.length, load.batch,
+	printf("| %u%s | %u | %u%s | %.0f | %.0f to %.0f | %.1f |\n",
+	       load.queues, load.feed ? " of a feed" : "", load.length,
+	       load.batch, load.waits ? ", after the burst" : "",
 	       writing[BURSTS / 2] / BURST, writing[BURSTS / 4] / BURST,
 	       writing[BURSTS * 3 / 4] / BURST,
 	       1e3 * BURST / periods[BURSTS / 2]);
@@ -224,12 +234,34 @@ int main(void)
 	setlinebuf(stdout);
 	puts("| Queues or readers | Bytes | Reader's batch | Writer's ns a frame | Its quartiles | Million frames a second |");
 	puts("|--:|--:|--:|--:|--:|--:|");
-	measure((struct workload){ 1, 64, 32, false });
-	measure((struct workload){ 1, 64, 1, false });
-	measure((struct workload){ PRODUCER_QUEUES, 64, 32, false });
-	measure((struct workload){ PRODUCER_QUEUES, 200, 32, false });
-	measure((struct workload){ 1, 64, 32, true });
-	measure((struct workload){ PRODUCER_READERS, 64, 32, true });
-	measure((struct workload){ PRODUCER_READERS, 200, 32, true });
+	measure((struct workload){ .queues = 1, .length = 64, .batch = 32 });
+	measure((struct workload){ .queues = 1, .length = 64, .batch = 1 });
+	measure((struct workload){
+		.queues = PRODUCER_QUEUES, .length = 64, .batch = 32 });
+	measure((struct workload){
+		.queues = PRODUCER_QUEUES, .length = 200, .batch = 32 });
+	measure((struct workload){ .queues = PRODUCER_QUEUES,
+				   .length = 64,
+				   .batch = 32,
+				   .waits = true });
+	measure((struct workload){ .queues = PRODUCER_QUEUES,
+				   .length = 200,
+				   .batch = 32,
+				   .waits = true });
+	measure((struct workload){
+		.queues = 1, .length = 64, .batch = 32, .feed = true });
+	measure((struct workload){ .queues = PRODUCER_READERS,
+				   .length = 64,
+				   .batch = 32,
+				   .feed = true });
+	measure((struct workload){ .queues = PRODUCER_READERS,
+				   .length = 200,
+				   .batch = 32,
+				   .feed = true });
+	measure((struct workload){ .queues = PRODUCER_READERS,
+				   .length = 64,
+				   .batch = 32,
+				   .feed = true,
+				   .waits = true });
 	return 0;
 }

@@ -2,4 +2,8 @@
 /* The kernel patches this instruction in as it loads; here nothing would. */
 #include <linux/prefetch.h>
 
+#ifdef NO_PREFETCH
+#define prefetchw(address) ((void)0)
+#else
 #define prefetchw(address) asm("prefetchw %0" : : "m"(*(const char *)(address)))
+#endif
