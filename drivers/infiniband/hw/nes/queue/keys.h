@@ -121,17 +121,27 @@ static __always_inline bool nes_keys_resolve_one(struct nes_keys *keys,
 	return true;
 }
 
-/* Start to fetch the buffer of an SGE that is not checked, if it is in the last region. */
+/*
+ * Start to fetch the buffer of an SGE that is not checked, if it is in the last region:
+ * one line if that holds @len bytes, or else four.
+ */
 static __always_inline void nes_keys_prefetch(const struct nes_keys *keys,
-					      const struct nes_sge *sge)
+					      const struct nes_sge *sge,
+					      u32 len)
 {
 	const struct nes_extent *extent = keys->recent;
 	u64 offset = READ_ONCE(sge->addr) - extent->iova;
+	const void *buffer;
 
-	if (likely(offset < extent->length)) {
-		offset += extent->offset;
-		prefetchw(extent->pages[offset / PAGE_SIZE] +
-			  offset % PAGE_SIZE);
+	if (unlikely(offset >= extent->length))
+		return;
+	offset += extent->offset;
+	buffer = extent->pages[offset / PAGE_SIZE] + offset % PAGE_SIZE;
+	prefetchw(buffer);
+	if (len > L1_CACHE_BYTES) {
+		prefetchw(buffer + L1_CACHE_BYTES);
+		prefetchw(buffer + 2 * L1_CACHE_BYTES);
+		prefetchw(buffer + 3 * L1_CACHE_BYTES);
 	}
 }
 

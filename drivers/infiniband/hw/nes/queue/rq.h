@@ -56,13 +56,14 @@ void nes_rq_overrun(struct nes_wq *wq);
 
 /*
  * The program's CPU has the buffers in its cache, and a copy would wait for each.
- * So fetch that of a later request, posted or not.
+ * So fetch that of a later request, posted or not, and the requests after it.
  */
 static __always_inline void nes_rq_prefetch(const struct nes_wq *wq,
-					    const struct nes_wqe *wqe)
+					    const struct nes_wqe *wqe, u32 len)
 {
+	prefetch((const void *)wqe + 4 * L1_CACHE_BYTES);
 	wqe = (const void *)wqe + NES_RING_LOOKAHEAD * (size_t)wq->ring.stride;
-	nes_keys_prefetch(&wq->keys, wqe->sge);
+	nes_keys_prefetch(&wq->keys, wqe->sge, len);
 }
 
 /* No flags, and one SGE: a single load tells. */
@@ -142,7 +143,7 @@ static __always_inline void __nes_rq_deliver_locked(struct nes_rq *rq,
 	    !nes_rq_refill(wq))
 		return;
 	wqe = nes_ring_entry(&wq->ring, wq->ring.index);
-	nes_rq_prefetch(wq, wqe);
+	nes_rq_prefetch(wq, wqe, frame->len);
 	if (likely(nes_rq_copy(wq, wqe, frame)))
 		nes_rq_complete(wq, wqe, frame, tag, flags, IB_WC_SUCCESS);
 	else
