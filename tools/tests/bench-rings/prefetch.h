@@ -3,7 +3,7 @@
 #include <linux/prefetch.h>
 
 #ifdef NO_PREFETCH
-#define prefetchw(address) ((void)0)
+#define prefetchw(address) ((void)(address))
 #else
 #define prefetchw(address) asm("prefetchw %0" : : "m"(*(const char *)(address)))
 #endif

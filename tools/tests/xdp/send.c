@@ -284,21 +284,20 @@ static void change_without_order(const char *command)
 static void check_release(const char *bond, const char *first,
 			  const char *second)
 {
-	const char *ports[] = { first, second };
+	const char *const ports[] = { first, second };
 	struct source *source = qp_source(tx_dev, 100);
 	char command[400];
 
 	for (int i = 0; i < 2; i++) {
 		snprintf(
 			command, sizeof(command),
-			"ip link set %1$s nomaster && ip link set %1$s master %2$s && "
-			"until ip -d link show %1$s | grep -q 'mii_status UP'; do sleep 0.1; done",
+			"ip link set %1$s nomaster && ip link set %1$s master %2$s && until ip -d link show %1$s | grep -q 'mii_status UP'; do sleep 0.1; done",
 			ports[i], bond);
 		change_without_loss(source, command);
-		snprintf(command, sizeof(command),
-			 "ip link set %2$s type bond active_slave %1$s && "
-			 "ip link set %2$s type bond active_slave %3$s",
-			 ports[i], bond, ports[!i]);
+		snprintf(
+			command, sizeof(command),
+			"ip link set %2$s type bond active_slave %1$s && ip link set %2$s type bond active_slave %3$s",
+			ports[i], bond, ports[!i]);
 		change_without_order(command);
 		CHECK(sends_by_xdp(tx_dev));
 	}

@@ -73,7 +73,7 @@ struct nes_layout {
 	bool on_vlan;
 } __aligned(8);
 
-static_assert(NES_HEADER_WINDOW <= U8_MAX + 1);
+static_assert(NES_HEADER_WINDOW - 1 <= U8_MAX);
 
 struct nes_headers {
 	union nes_key key;

@@ -16,7 +16,7 @@
 
 #define NES_ROUTE_ROOM nes_route_size(NES_MAX_TARGETS + 1)
 
-static_assert(NES_ROUTE_ROOM < NES_ARENA_MIN / 2);
+static_assert(2 * NES_ROUTE_ROOM < NES_ARENA_MIN);
 
 DEFINE_PER_CPU(struct nes_route_cache, nes_route_cache) = {
 	.lock = INIT_LOCAL_LOCK(lock),

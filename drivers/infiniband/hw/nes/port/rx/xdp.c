@@ -140,8 +140,7 @@ nes_vlan_port(const struct net_device *base, u32 tag)
 {
 	struct hlist_node *node;
 
-	__hlist_for_each_rcu(node, nes_vlan_bucket(base, tag))
-	{
+	__hlist_for_each_rcu(node, nes_vlan_bucket(base, tag)) {
 		struct nes_port *port = hlist_entry(node, struct nes_port,
 						    xdp.vlan_node);
 
