@@ -225,7 +225,7 @@ int nes_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *chain,
 	struct nes_qp *qp = (struct nes_qp *)ibqp;
 	struct nes_wq *rq = &qp->rq;
 	const struct nes_ring ring = rq->ring;
-	uint32_t head, stop;
+	uint32_t head, room, stop;
 	struct nes_wqe *wqe;
 
 	if (unlikely(wq_closed(rq))) {
@@ -234,8 +234,8 @@ int nes_post_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *chain,
 	}
 	nes_lock(&rq->lock);
 	head = rq->head;
-	stop = head + MIN(rq_reclaim(rq) - head,
-			  ring.depth - (head & (ring.depth - 1)));
+	room = rq_reclaim(rq) - head;
+	stop = head + MIN(room, ring.depth - (head & (ring.depth - 1)));
 	wqe = ring_entry(&ring, head);
 
 	/* Fast path: one SGE, and a free slot before the ring's end. */

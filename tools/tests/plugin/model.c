@@ -21,7 +21,7 @@ static int doorbell(uint32_t handle, uint16_t method)
 	return model.doorbell_error;
 }
 
-static uint8_t phase_at(uint32_t index)
+uint8_t model_phase_at(uint32_t index)
 {
 	return index & fake.cqs->ring.depth ? 0 : NES_CQE_PHASE;
 }
@@ -47,7 +47,8 @@ void model_open(uint32_t cq_depth, uint32_t index)
 	ring->header->producer = index;
 	ring->header->consumer = index;
 	for (uint32_t at = index - cq_depth; at != index; at++)
-		((struct nes_cqe *)fake_entry(ring, at))->flags = phase_at(at);
+		((struct nes_cqe *)fake_entry(ring, at))->flags =
+			model_phase_at(at);
 }
 
 static void forget_requests(struct queue *sq, uint64_t send_count,
@@ -248,7 +249,7 @@ static void add_completion(struct queue *queue, uint64_t wr_id)
 		.byte_len = wr_id % 1500,
 		.qp_num = queue->qp->qp_num,
 		.wqe_index = wr_id,
-		.flags = phase_at(ring->index) |
+		.flags = model_phase_at(ring->index) |
 			 (queue->receive ? NES_CQE_RECV : 0) |
 			 (wr_id % 3 ? NES_CQE_IP_CSUM_OK : 0),
 	};

@@ -38,6 +38,8 @@ struct model {
 
 extern struct model model;
 
+/* The phase flag of the completion at @index */
+uint8_t model_phase_at(uint32_t index);
 /* The CQ's indices start at @index. */
 void model_open(uint32_t cq_depth, uint32_t index);
 /* Both work rings' indices start at @index. Returns the send queue. */

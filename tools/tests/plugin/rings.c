@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Posting and polling agree with the model, across every wrap of an index. */
+#include <pthread.h>
+
 #include "model.h"
 
 static uint32_t below(uint32_t limit)
@@ -158,6 +160,55 @@ TEST(deepest_queues_turn_over_whole)
 		while (model_poll(64))
 			;
 	}
+}
+
+static void *poll_for_ever(void *cq)
+{
+	struct ibv_wc wcs[64];
+
+	while (ibv_poll_cq(cq, ARRAY_SIZE(wcs), wcs) >= 0)
+		pthread_testcancel();
+	FAIL("a poll failed");
+}
+
+/* Slots are freed at any moment of a post, so the model cannot say how many fit. */
+TEST(receives_keep_their_slots_while_another_thread_polls)
+{
+	struct fake_ring *cq = &fake.cqs->ring;
+	struct ibv_recv_wr wrs[48], *bad;
+	struct ibv_sge sge = {};
+	struct queue *rq;
+	pthread_t poller;
+
+	model_open(128, 0);
+	rq = model_add_qp(0, 64, 0) + 1;
+	EQUAL(pthread_create(&poller, NULL, poll_for_ever, model.cq), 0);
+	for (int round = 0; round < 4000000 || rq->consumed < 256; round++) {
+		for (size_t i = 0; i < ARRAY_SIZE(wrs); i++)
+			wrs[i] = (struct ibv_recv_wr){ rq->posted + i,
+						       &wrs[i + 1], &sge, 1 };
+		wrs[ARRAY_SIZE(wrs) - 1].next = NULL;
+		bad = wrs + ARRAY_SIZE(wrs);
+		ibv_post_recv(rq->qp, wrs, &bad);
+		rq->posted += bad - wrs;
+
+		for (uint32_t n = below(32); n && rq->consumed < rq->posted;
+		     n--, cq->index++) {
+			struct nes_wqe *wqe = fake_entry(rq->ring,
+							 rq->consumed);
+			struct nes_cqe *cqe = fake_entry(cq, cq->index);
+
+			EQUAL(wqe->wr_id, rq->consumed);
+			cqe->qp_num = rq->qp->qp_num;
+			cqe->wqe_index = rq->consumed++;
+			__atomic_store_n(&cqe->flags,
+					 model_phase_at(cq->index) |
+						 NES_CQE_RECV,
+					 __ATOMIC_RELEASE);
+		}
+	}
+	pthread_cancel(poller);
+	pthread_join(poller, NULL);
 }
 
 static void expect_nothing_published(void)
