@@ -58,12 +58,14 @@ static bool inspect(struct bump *bump, enum side from, uint8_t *data,
 	struct pcap_pkthdr header;
 	struct frame frame;
 	enum action action;
+	uint64_t now;
 
 	frame_parse(&frame, DLT_EN10MB, data, size, size);
 	/* A tunnelled packet may be a mirror's copy, so it passes untouched. */
 	if (frame.protocol == NOT_RDMA || frame.tunnel_count)
 		return true;
-	bump->time = MAX(bump->time + 1, capture_now());
+	now = capture_now();
+	bump->time = MAX(bump->time + 1, now);
 	header = capture_header(bump->time, size);
 	header.caplen = MIN(size, bump->tracker->config->snaplen);
 	pcap_dump((u_char *)bump->trace, &header, data);
