@@ -92,6 +92,7 @@ static void make_frame(struct rig *rig, u32 len, bool tagged)
 	len -= tag_len;
 	for (i = 0; i < len; i++)
 		bytes[i] = i * 7 + i / 251;
+	bytes[0] = 1;
 	put_unaligned_be32(ETH_P_IP << 16 | 0x4500, bytes + 12);
 	put_unaligned_be16(len - ETH_HLEN, bytes + ETH_HLEN + 2);
 	put_unaligned_be32(IPPROTO_UDP, bytes + ETH_HLEN + 6);
@@ -217,8 +218,9 @@ static void check_layouts(struct kunit *test, bool on_vlan)
 {
 	struct rig *rig = make_rig(test, on_vlan);
 	const struct layout *layout;
+	u64 taken = 0, counted = 0;
 	const u32 *len;
-	int verdict;
+	int verdict, cpu;
 
 	for (layout = layouts; layout < layouts + ARRAY_SIZE(layouts);
 	     layout++) {
@@ -228,6 +230,7 @@ static void check_layouts(struct kunit *test, bool on_vlan)
 			if (!lay_out(rig, layout, *len))
 				break;
 			rig->takes = !rig->takes;
+			taken += rig->takes;
 			verdict = run(rig);
 			KUNIT_EXPECT_TRUE_MSG(
 				test,
@@ -240,6 +243,12 @@ static void check_layouts(struct kunit *test, bool on_vlan)
 				"%s, %u bytes", layout->name, *len);
 		}
 	}
+	for_each_possible_cpu(cpu)
+		counted += u64_stats_read(
+			&per_cpu_ptr(vlan_dev_priv(rig->vlan)->vlan_pcpu_stats,
+				     cpu)
+				 ->rx_multicast);
+	KUNIT_EXPECT_EQ(test, counted, on_vlan ? taken : 0);
 }
 
 static void xdp_delivers_each_layout(struct kunit *test)

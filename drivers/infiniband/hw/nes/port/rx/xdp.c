@@ -218,8 +218,7 @@ static __always_inline bool nes_xdp_offer_vlan(const struct net_device *base,
 	u32 tags_len = VLAN_HLEN, tag, bytes;
 	const struct vlan_dev_priv *vlan;
 	struct nes_port *port;
-	const u8 *head = frame->head;
-	bool taken;
+	bool multicast, taken;
 
 	if (!eth_type_vlan(nes_type_at(frame, 0)) ||
 	    frame->head_len < NES_MIN_TAGGED_LEN)
@@ -243,9 +242,10 @@ static __always_inline bool nes_xdp_offer_vlan(const struct net_device *base,
 	    !netif_is_bridge_port(port->netdev))
 		tags_len -= VLAN_HLEN;
 
+	multicast = nes_frame_is_multicast(frame);
 	taken = nes_xdp_offer_untagged(port, frame, xdp, tags_len);
 	if (taken)
-		nes_vlan_count_rx(vlan, bytes, head[0] & 1);
+		nes_vlan_count_rx(vlan, bytes, multicast);
 	return taken;
 }
 
