@@ -80,6 +80,7 @@
 #endif
 
 /* Before 6.11, bottom halves off exclude a CPU's other tasks under PREEMPT_RT too. */
+#include <linux/irqflags.h>
 #include <linux/local_lock.h>
 #ifndef local_lock_nested_bh
 #define local_lock_nested_bh(lock) ((void)(lock))
