@@ -52,6 +52,12 @@
 #define nes_rx_queue_napi(...) NULL
 #endif
 
+/* Before 6.9 work runs only in threads. */
+#ifndef NES_HAVE_SYSTEM_BH_WQ
+#include <linux/workqueue.h>
+#define system_bh_wq system_highpri_wq
+#endif
+
 /* Before 6.9 a set of kfuncs is a plain set. */
 #ifndef NES_HAVE_BTF_KFUNCS_START
 #define BTF_KFUNCS_START BTF_SET8_START

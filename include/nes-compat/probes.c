@@ -34,6 +34,11 @@ static_assert(sizeof_field(struct xdp_rxq_info, napi_id));
 static_assert(sizeof_field(struct netdev_rx_queue, napi));
 #endif
 
+#ifdef PROBE_SYSTEM_BH_WQ
+#include <linux/workqueue.h>
+typeof(system_bh_wq) probe;
+#endif
+
 #ifdef PROBE_BTF_KFUNCS_START
 #include <linux/btf_ids.h>
 #ifndef BTF_KFUNCS_START

@@ -241,6 +241,18 @@ static void change_without_loss(struct source *source, const char *command)
 	ep_close(sink->ep);
 }
 
+/* The NIC's link keeps the program attached, so the driver drops nothing. */
+TEST(veth_vlan_changes_its_mode_without_loss)
+{
+	private_pair();
+	sh("for i in 0 1; do ip link add link t$i name t$i.9 up type vlan id 9 || exit; done");
+	tx_dev = add_link("t0.9");
+	rx_dev = add_link("t1.9");
+	change_without_loss(
+		qp_source(tx_dev, 100),
+		"for i in $(seq 40); do nes-ctl set $RX xdp on && nes-ctl set $RX xdp off || exit; done");
+}
+
 /* Between VLANs on the bonds b0 and b1, for the pairs p0-p1 and q0-q1 to join */
 static void link_bonds(const char *tx_mode, const char *rx_mode)
 {

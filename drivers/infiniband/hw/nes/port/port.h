@@ -93,6 +93,8 @@ struct nes_card_client {
 /* How a port gets frames from the XDP kfunc */
 enum nes_xdp_source {
 	NES_XDP_UNUSED,
+	/* From or to NES_XDP_UNUSED. Each CPU goes by its nes_xdp_on_cpu. */
+	NES_XDP_CHANGING,
 	/* It is the only one on a NIC, and needs neither an FCS removed nor a timestamp. */
 	NES_XDP_PLAIN,
 	NES_XDP_GENERAL,
@@ -239,11 +241,22 @@ static inline bool nes_port_is_lo(const struct nes_port *port)
 	return port->netdev->flags & IFF_LOOPBACK;
 }
 
-/* Do frames from the wire come by XDP, and not by the ingress hook? */
+DECLARE_PER_CPU(bool, nes_xdp_on_cpu);
+
+/*
+ * Do frames from the wire come by XDP, and not by the ingress hook? The answer holds
+ * for as long as bottom halves stay off.
+ */
 static inline bool nes_xdp_is_on(const struct nes_port *port)
 {
-	return IS_ENABLED(CONFIG_INFINIBAND_NES_XDP) &&
-	       READ_ONCE(port->xdp.source) != NES_XDP_UNUSED;
+	u8 source;
+
+	if (!IS_ENABLED(CONFIG_INFINIBAND_NES_XDP))
+		return false;
+	source = READ_ONCE(port->xdp.source);
+	if (unlikely(source == NES_XDP_CHANGING))
+		return this_cpu_read(nes_xdp_on_cpu);
+	return source > NES_XDP_CHANGING;
 }
 
 /* Under RTNL */

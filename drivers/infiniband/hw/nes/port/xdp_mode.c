@@ -11,6 +11,7 @@
  * A program sees neither a VLAN tag that the NIC stripped nor, on a veth, a tag or
  * checksum that the peer left to its offloads. So a base turns those offloads off.
  */
+#include <linux/cpu.h>
 #include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/rtnetlink.h>
@@ -330,6 +331,53 @@ static void nes_xdp_refresh_sends(struct nes_port *port)
 	nes_port_rechoose_engines(port);
 }
 
+DEFINE_PER_CPU(bool, nes_xdp_on_cpu);
+
+static void nes_cpu_turn_on(struct work_struct *work)
+{
+	this_cpu_write(nes_xdp_on_cpu, true);
+}
+
+static void nes_cpu_turn_off(struct work_struct *work)
+{
+	this_cpu_write(nes_xdp_on_cpu, false);
+}
+
+/* A bottom half runs between a CPU's polls, even where a real-time task spins. */
+static void nes_cpus_turn(bool on)
+{
+	struct work_struct work;
+	unsigned int cpu;
+
+	INIT_WORK_ONSTACK(&work, on ? nes_cpu_turn_on : nes_cpu_turn_off);
+	for_each_online_cpu(cpu) {
+		queue_work_on(cpu, system_bh_wq, &work);
+		flush_work(&work);
+	}
+	destroy_work_on_stack(&work);
+}
+
+/*
+ * A frame that XDP passes meets the ingress hook later in the same poll. If the
+ * source changed between the two, the port would get it twice or not at all. RTNL
+ * lets one port change at a time.
+ */
+static void nes_xdp_set_source(struct nes_port *port, u8 source)
+{
+	bool on = source != NES_XDP_UNUSED;
+
+	if (on == (port->xdp.source != NES_XDP_UNUSED)) {
+		WRITE_ONCE(port->xdp.source, source);
+		return;
+	}
+	cpus_read_lock();
+	nes_cpus_turn(!on);
+	WRITE_ONCE(port->xdp.source, NES_XDP_CHANGING);
+	nes_cpus_turn(on);
+	WRITE_ONCE(port->xdp.source, source);
+	cpus_read_unlock();
+}
+
 /*
  * Catch up with the port's settings and netdevs. A notifier may call this, so it
  * leaves all changes of netdevs to the watchdog.
@@ -346,7 +394,7 @@ void nes_xdp_refresh(struct nes_port *port)
 		source = NES_XDP_PLAIN;
 	else if (base || (!port->gone && nes_base_over(port->netdev)))
 		source = NES_XDP_GENERAL;
-	WRITE_ONCE(port->xdp.source, source);
+	nes_xdp_set_source(port, source);
 	nes_xdp_refresh_sends(port);
 	if (base)
 		mod_delayed_work(system_power_efficient_wq, &nes_xdp_watchdog,
@@ -365,11 +413,11 @@ void nes_xdp_leave(struct nes_port *port)
 	WRITE_ONCE(port->xdp.mode, NES_XDP_OFF);
 	port->xdp.base = NULL;
 	list_del(&port->xdp.node);
-	hlist_del_init_rcu(&port->xdp.vlan_node);
 	last = list_empty(&base->ports);
 	if (last)
 		list_del(&base->node);
 	nes_xdp_refresh(port);
+	hlist_del_init_rcu(&port->xdp.vlan_node);
 	nes_base_refresh(base->netdev);
 	/* Wait out the kfunc, and ndo_xdp_xmit(): the driver will free its queues. */
 	synchronize_net();
