@@ -47,11 +47,17 @@ TEST(direct_takes_every_kind_of_frame)
 	struct frame bad = udp_frame(GROUP, 1, 100, 0);
 
 	cross_directly(from, to, GROUP, 100);
-	cross_direct(from, to, with_tag(udp_frame(GROUP, 1, 1472, 1), 0x6005));
 	cross_direct(from, to, raw_frame(GROUP_MAC, 60, 2));
 	bad.data[50] ^= 1;
 	send_frame(from, bad);
 	CHECK(!(expect_frame(to, bad).wc_flags & IBV_WC_IP_CSUM_OK));
+
+	/* Only an attach by MAC gets a VLAN's frames. */
+	send_frame(from, with_tag(bad, 0x6005));
+	cross(from, to, udp_frame(GROUP, 1, 100, 3));
+	to = listener("01:00:5e:04:01:02");
+	cross_direct(from, to,
+		     with_tag(udp_frame("239.4.1.2", 1, 1472, 1), 0x6005));
 }
 
 TEST(direct_qp_that_posts_after_its_attach_loses_nothing)
