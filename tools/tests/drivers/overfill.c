@@ -116,6 +116,8 @@ TEST(overfill_spares_a_qdisc_below_a_tunnel)
 	struct sink *sink;
 	struct senders all;
 
+	if (!*sh("modinfo -n vxlan 2>/dev/null || :"))
+		test_skip("the kernel has no VXLAN");
 	stay_on_this_cpu();
 	sink = make_pair();
 	ip("address add 192.0.2.1/24 dev t0\n"
