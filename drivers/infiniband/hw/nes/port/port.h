@@ -244,8 +244,8 @@ static inline bool nes_port_is_lo(const struct nes_port *port)
 DECLARE_PER_CPU(bool, nes_xdp_on_cpu);
 
 /*
- * Do frames from the wire come by XDP, and not by the ingress hook? The answer holds
- * for as long as bottom halves stay off.
+ * Do frames from the wire come by XDP, and not by the ingress hook? A CPU's answer
+ * changes only in a bottom half of its own.
  */
 static inline bool nes_xdp_is_on(const struct nes_port *port)
 {

@@ -180,13 +180,15 @@ static void nes_netdev_refresh(const struct net_device *netdev)
 		nes_xdp_refresh(port);
 }
 
-/* For the ports on the base's netdev and below it */
-static void nes_base_refresh(struct net_device *base)
+/*
+ * XDP comes before every ingress hook. So that a lower port still gets each frame
+ * first, ports enter the mode from the bottom up, and leave it from the top down.
+ */
+static void nes_lowers_refresh(struct net_device *base)
 {
 	struct net_device *lower;
 	struct list_head *iter;
 
-	nes_netdev_refresh(base);
 	netdev_for_each_lower_dev(base, lower, iter)
 		nes_netdev_refresh(lower);
 }
@@ -343,7 +345,7 @@ static void nes_cpu_turn_off(struct work_struct *work)
 	this_cpu_write(nes_xdp_on_cpu, false);
 }
 
-/* A bottom half runs between a CPU's polls, even where a real-time task spins. */
+/* Unless softirqs are threaded, this runs between polls and waits for no task. */
 static void nes_cpus_turn(bool on)
 {
 	struct work_struct work;
@@ -418,7 +420,8 @@ void nes_xdp_leave(struct nes_port *port)
 		list_del(&base->node);
 	nes_xdp_refresh(port);
 	hlist_del_init_rcu(&port->xdp.vlan_node);
-	nes_base_refresh(base->netdev);
+	nes_netdev_refresh(base->netdev);
+	nes_lowers_refresh(base->netdev);
 	/* Wait out the kfunc, and ndo_xdp_xmit(): the driver will free its queues. */
 	synchronize_net();
 	if (last)
@@ -443,7 +446,8 @@ static void nes_xdp_enter(struct nes_port *port, struct nes_xdp_base *base,
 		hlist_add_head_rcu(&xdp->vlan_node,
 				   nes_vlan_bucket(base->netdev, xdp->tag));
 	}
-	nes_base_refresh(base->netdev);
+	nes_lowers_refresh(base->netdev);
+	nes_netdev_refresh(base->netdev);
 	nes_xdp_refresh(port);
 }
 
