@@ -163,6 +163,7 @@ run_here() {
 }
 
 run_in_guest() {
+	local seconds
 	if [[ ${NES_GUEST-} ]]; then
 		run_here
 		return
@@ -172,6 +173,7 @@ run_in_guest() {
 		plan_tests
 		return
 	fi
-	"$top/tools/dev/vm/run" -k "${KERNEL:-6.12}" -t 900 --append rcupdate.rcu_expedited=1 "$@" \
+	[[ ${KERNEL-} == debug ]] && seconds=2700 || seconds=900
+	"$top/tools/dev/vm/run" -k "${KERNEL:-6.12}" -t $seconds --append rcupdate.rcu_expedited=1 "$@" \
 		-- env T="${T-}" NES_QUICK="${NES_QUICK-}" "$suite"
 }

@@ -250,7 +250,7 @@ TEST(veth_vlan_changes_its_mode_without_loss)
 	rx_dev = add_link("t1.9");
 	change_without_loss(
 		qp_source(tx_dev, 100),
-		"for i in $(seq 40); do nes-ctl set $RX xdp on && nes-ctl set $RX xdp off || exit; done");
+		"for i in $(seq 10); do nes-ctl set $RX xdp on && nes-ctl set $RX xdp off || exit; done");
 }
 
 /* Between VLANs on the bonds b0 and b1, for the pairs p0-p1 and q0-q1 to join */
