@@ -195,7 +195,11 @@ static bool overfill_the_nic(void)
 /* QEMU cannot slow an igb down, so a slow guest may never fill its ring. */
 static void expect_stalls(bool stalled, const char *interface)
 {
-	if (!stalled && strstr(sh("ethtool -i %s", interface), "driver: igb\n"))
+	const char *drivers = sh(
+		"cd /sys/class/net/%s && readlink device/driver lower_*/lower_*/device/driver; :",
+		interface);
+
+	if (!stalled && strstr(drivers, "/igb\n"))
 		test_skip("the NIC kept up");
 	CHECK(stalled);
 }
