@@ -50,12 +50,35 @@ static bool nes_takes_xdp_frames(const struct net_device *netdev)
 	       !READ_ONCE(netdev->num_tc);
 }
 
+/*
+ * A bond has only the features of all its ports, and one that it releases loses its
+ * own first. skbs would then wait in that port's qdisc, and be lost with it.
+ */
+static bool nes_bond_takes_xdp_frames(struct net_device *netdev)
+{
+	struct bonding *bond = netdev_priv(netdev);
+	struct list_head *iter;
+	struct slave *slave;
+	bool takes;
+
+	if (!netif_is_bond_master(netdev) || READ_ONCE(netdev->num_tc))
+		return false;
+	rcu_read_lock();
+	takes = bond_has_slaves(bond);
+	bond_for_each_slave_rcu(bond, slave, iter)
+		takes &= !bond_is_active_slave(slave) ||
+			 nes_takes_xdp_frames(slave->dev);
+	rcu_read_unlock();
+	return takes;
+}
+
 /* A linear XDP frame is at most a page. */
 bool nes_xdp_can_transmit(const struct nes_port *port)
 {
 	/* Pairs with the release in nes_xdp_refresh_sends(). */
 	return smp_load_acquire(&port->xdp.sends) &&
-	       nes_takes_xdp_frames(port->xdp.netdev) &&
+	       (nes_takes_xdp_frames(port->xdp.netdev) ||
+		nes_bond_takes_xdp_frames(port->xdp.netdev)) &&
 	       !READ_ONCE(port->netdev->num_tc) &&
 	       NES_XDP_SIZE(READ_ONCE(port->netdev->mtu) + VLAN_ETH_HLEN) <=
 		       PAGE_SIZE;
@@ -159,7 +182,10 @@ static bool nes_bond_port_sends(const struct net_device *nic)
 	return slave && bond_is_active_slave(slave);
 }
 
-/* A bond's own ndo_xdp_xmit() would ring the NIC's doorbell for each frame. */
+/*
+ * A bond's own ndo_xdp_xmit() would ring the NIC's doorbell for each frame. Fails
+ * with -EINPROGRESS while the bond gives up the port that it picks.
+ */
 static int nes_bond_xmit(const struct nes_port *port, struct net_device *bond,
 			 struct xdp_frame **frames, u32 count)
 {
@@ -177,7 +203,7 @@ static int nes_bond_xmit(const struct nes_port *port, struct net_device *bond,
 				break;
 		}
 		if (!nes_bond_port_sends(nic))
-			break;
+			return nic && !done ? -EINPROGRESS : done;
 		sent = nes_lower_xmit(port, nic, frames + done, end - done);
 		if (sent != end - done)
 			return done ? done + max(sent, 0) : sent;
@@ -314,6 +340,11 @@ static noinline u32 nes_xdp_refused(struct nes_sender *sender,
 {
 	u32 i;
 
+	/* A released port's reset can take seconds, and the bond would lose skbs meanwhile. */
+	if (sent == -EINPROGRESS) {
+		sent = 0;
+		tx->refused = false;
+	}
 	if (sent > 0 || !tx->refused)
 		tx->refused_since = jiffies;
 	tx->refused = true;
