@@ -333,8 +333,6 @@ static void nes_xdp_refresh_sends(struct nes_port *port)
 	nes_port_rechoose_engines(port);
 }
 
-DEFINE_PER_CPU(bool, nes_xdp_on_cpu);
-
 static void nes_cpu_turn_on(struct work_struct *work)
 {
 	this_cpu_write(nes_xdp_on_cpu, true);

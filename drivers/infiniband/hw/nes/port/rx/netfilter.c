@@ -15,6 +15,7 @@
 #include "port/rx/source.h"
 
 struct hlist_head nes_ports[];
+DEFINE_PER_CPU(bool, nes_xdp_on_cpu);
 
 /* Offer a frame from nes_frame_from_skb(). Returns true if the host must not get it. */
 static __always_inline bool nes_skb_offer(struct nes_port *port,
