@@ -295,6 +295,16 @@ static struct thread read_thread(pid_t tid)
 	return thread;
 }
 
+/*
+ * A thread that has just been woken shows 'S' too, while it checks its condition.
+ * The second file says "running" unless the thread is blocked and off its CPU.
+ */
+static bool is_asleep(pid_t tid)
+{
+	return read_thread(tid).state == 'S' &&
+	       !strstr(slurp("/proc/self/task/%d/syscall", tid), "running");
+}
+
 TEST(sqpoll_sleeps_when_idle_and_wakes)
 {
 	const volatile uint32_t *flags;
@@ -319,10 +329,8 @@ TEST(sqpoll_sleeps_when_idle_and_wakes)
 	/* Its time is this process's, and so this cgroup's. */
 	AWAIT((exchange(from, to), read_thread(poller).cpu_ms > 500));
 
-	AWAIT(read_thread(poller).state == 'S');
+	AWAIT(is_asleep(poller));
 	CHECK(!(*flags & NES_RING_WATCHED));
-	/* Reading this file waits until the thread is off its CPU. */
-	slurp("/proc/self/task/%d/syscall", poller);
 	used = read_thread(poller).cpu_ms;
 	usleep(500000);
 	CHECK(read_thread(poller).cpu_ms - used < 50);
