@@ -323,6 +323,24 @@ TEST(veth_bond_releases_and_fails_over_without_loss)
 	check_release("b0", "p0", "q0");
 }
 
+/* q0 takes no XDP frames, since its peer has neither a program nor GRO. */
+TEST(veth_failover_changes_the_send_path)
+{
+	struct ep *from, *to;
+
+	link_bonds("active-backup", "balance-xor");
+	sh("ip link set q1 up && for port in p1 p0 q0; do ip link set $port master b${port#?} || exit; done");
+	AWAIT(!strstr(sh("ip link show"), "NO-CARRIER"));
+	from = ep_open(tx_dev);
+	to = listener(TEST_MAC);
+	expect_path(from, to, "xdp");
+	sh("until ip link set b0 type bond active_slave q0; do sleep 0.1; done");
+	send_frame(from, raw_frame(TEST_MAC, 64, 0));
+	CHECK(!sends_by_xdp(tx_dev));
+	sh("ip link set b0 type bond active_slave p0");
+	expect_path(from, to, "xdp");
+}
+
 /* For the suite xdp-stacked. An igb is reset while it is still the bond's choice. */
 TEST(nic_bond_releases_and_fails_over_without_loss)
 {

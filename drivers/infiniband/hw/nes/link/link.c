@@ -372,6 +372,8 @@ static int nes_netdev_event(struct notifier_block *block, unsigned long event,
 		nes_links_refresh_from(netdev);
 		if (peer)
 			nes_links_refresh_from(peer);
+	} else if (event == NETDEV_BONDING_FAILOVER) {
+		nes_links_refresh_from(netdev);
 	} else if (event == NETDEV_CHANGEUPPER) {
 		nes_link_refresh_features(netdev, NULL);
 		nes_links_refresh_from(stacking->upper_dev);

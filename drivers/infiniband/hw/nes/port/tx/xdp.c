@@ -9,6 +9,7 @@
  * For a VLAN or a bond, the engine adds the tag and goes straight to the NIC.
  */
 #include <linux/local_lock.h>
+#include <linux/rtnetlink.h>
 #include <net/bonding.h>
 #include <net/xdp.h>
 
@@ -340,10 +341,14 @@ static noinline u32 nes_xdp_refused(struct nes_sender *sender,
 {
 	u32 i;
 
-	/* A released port's reset can take seconds, and the bond would lose skbs meanwhile. */
+	/*
+	 * A released port's reset can take seconds, and the bond would lose skbs
+	 * meanwhile. A release holds RTNL throughout.
+	 */
 	if (sent == -EINPROGRESS) {
 		sent = 0;
-		tx->refused = false;
+		if (rtnl_is_locked())
+			tx->refused = false;
 	}
 	if (sent > 0 || !tx->refused)
 		tx->refused_since = jiffies;
