@@ -63,14 +63,14 @@ TEST(egress_filter_applies_and_its_drops_are_counted)
 	EQUAL(sink->received[dropped->id], 0);
 }
 
-/* The qdisc is short, so that it refuses frames and they are offered again. */
+/* The qdisc is short, and slower than any guest, so frames are offered again. */
 static void check_seen_once(const char *interface, bool with_setting)
 {
 	struct sink *sinks[3] = { make_pair() };
 	const char *device = rig_link(interface);
 	struct source *source = qp_source(device, 1000);
 
-	tc(HTB("20mbit") "\nqdisc add dev t0 parent 1:1 pfifo limit 5");
+	tc(HTB("1mbit") "\nqdisc add dev t0 parent 1:1 pfifo limit 5");
 	sinks[1] = tap_sink(interface);
 	sinks[2] = sniffer_sink(device);
 	for (int on = 0; on <= with_setting; on++) {
