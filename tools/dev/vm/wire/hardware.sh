@@ -9,7 +9,7 @@
 # shellcheck source=tools/dev/vm/ne020.sh
 . "$top/tools/dev/vm/ne020.sh"
 
-hub_slots=(1a 1b)
+hub_slots=("${free_slots[@]:0:2}")
 hardware=() # options for tools/dev/vm/run
 
 for_qemu() {
