@@ -5,6 +5,8 @@
 #define HEADERS 42
 #define MAX_LEN 256
 #define DEPTH 256
+/* Half an igb's ring. QEMU counts nothing that it drops while the receiving CPU stalls. */
+#define MAX_LEAD 2048
 
 static const char *group;
 static struct frame pattern;
@@ -53,6 +55,8 @@ void stream_step(void *arg)
 
 	if (!stream->source->posted)
 		stay_on_this_cpu();
+	else if (stream->source->posted % MAX_LEAD == 0)
+		stream_balance(stream);
 	stream->balanced = false;
 	source_send(stream->source, STREAM_BATCH);
 	take_arrivals(stream);
