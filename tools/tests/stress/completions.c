@@ -179,8 +179,12 @@ TEST(no_wakeup_is_lost)
 		usleep(100000);
 		AWAIT(wakeups > seen);
 	}
-	for (rally = rallies; rally < end; rally++)
+	for (rally = rallies; rally < end; rally++) {
 		AWAIT(!pthread_tryjoin_np(rally->sleeper, NULL));
+		/* It may still be in its last post, and its rally is on this stack. */
+		pthread_cancel(rally->server);
+		pthread_join(rally->server, NULL);
+	}
 	tally("wakeups", wakeups);
 }
 
