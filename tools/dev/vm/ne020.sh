@@ -2,22 +2,15 @@
 # shellcheck shell=bash
 # Guests that have modelled NE020 cards.
 
-# on_one_hub PORTS [OPTION FOR ne020-model]...: set $with_cards to options for
+# on_one_hub [OPTION FOR ne020-model]...: set $with_cards to options for
 # tools/dev/vm/run. A hub joins the cards' ports and a virtio NIC in slot 0x1a.
 on_one_hub() {
-	local arg port wire
+	local arg
 	with_cards=(--bare)
-	for arg in "${top:?}/build/bin/ne020-model" "${@:2}" --; do
+	for arg in "${top:?}/build/bin/ne020-model" --hub "$@" --; do
 		with_cards+=(--wrap "$arg")
 	done
-	for ((port = 0; port < $1; port++)); do
-		wire=wire${port#0}
-		with_cards+=(--qemu -netdev --qemu "hubport,id=to-$wire,hubid=0,netdev=$wire")
-	done
-	for arg in -netdev hubport,id=partner,hubid=0 \
-		-device virtio-net-pci,netdev=partner,addr=1a,romfile=; do
-		with_cards+=(--qemu "$arg")
-	done
+	with_cards+=(--qemu -device --qemu "virtio-net-pci,netdev=wire,addr=1a,romfile=")
 }
 
 # In the guest: pci_of CARD [FUNCTION]

@@ -33,7 +33,18 @@ static void report_violation(unsigned int card, const char *text)
 static bool transmit(unsigned int card, unsigned int port, const void *frame,
 		     size_t length)
 {
+	if (model.hub)
+		return hub_from_port(&model, card, port, frame, length);
 	return wire_send(&model.slot[card].wire[port], frame, length);
+}
+
+static void deliver(struct slot *slot, unsigned int port, const void *frame,
+		    size_t length)
+{
+	if (model.hub)
+		hub_from_wire(&model, frame, length);
+	else
+		card_receive(slot->card, port, frame, length);
 }
 
 static uint64_t clock_now(void)
@@ -89,10 +100,8 @@ static struct pollfd *watch_slot(const struct slot *slot, struct pollfd *fd)
 	return fd;
 }
 
-static struct pollfd *serve_slot(struct slot *slot, struct pollfd *fd,
-				 uint64_t now)
+static struct pollfd *serve_slot(struct slot *slot, struct pollfd *fd)
 {
-	card_advance(slot->card, now);
 	for (unsigned int f = 0; f < slot->config.functions; f++, fd++)
 		if (fd->revents)
 			proxy_serve(&model, slot, f);
@@ -100,7 +109,7 @@ static struct pollfd *serve_slot(struct slot *slot, struct pollfd *fd,
 		if (fd->revents & POLLOUT)
 			wire_flush(&slot->wire[port]);
 		if (fd->revents & ~POLLOUT)
-			wire_receive(&slot->wire[port], slot->card, port);
+			wire_receive(slot, port, deliver);
 	}
 	return fd;
 }
@@ -138,12 +147,15 @@ static int serve(int signals, pid_t qemu)
 		struct pollfd *fd = fds + FIRST_CARD;
 		uint64_t now;
 
-		wait_for_work(fds, control_due);
+		wait_for_work(fds, model.hub_queue.head ? 0 : control_due);
 		now = clock_now();
 		if (fds[QTEST].revents)
 			interrupt_drain();
 		for (unsigned int i = 0; i < model.cards; i++)
-			fd = serve_slot(&model.slot[i], fd, now);
+			card_advance(model.slot[i].card, now);
+		for (unsigned int i = 0; i < model.cards; i++)
+			fd = serve_slot(&model.slot[i], fd);
+		hub_run(&model);
 		if (now >= control_due) {
 			obey_control_file(&model);
 			control_due = now + CONTROL_PERIOD;

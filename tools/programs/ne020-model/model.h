@@ -32,6 +32,8 @@ struct model {
 	struct card_host host;
 	struct slot slot[MAX_CARDS];
 	unsigned int cards;
+	bool hub;
+	struct fifo hub_queue;
 	const char *control;
 	int counts; /* a file, or -1 */
 	int monitor; /* QEMU's, if a card has a root port; or -1 */
@@ -62,7 +64,15 @@ void aer_report(unsigned int card, bool fatal);
 /* wire.c */
 bool wire_send(struct wire *wire, const void *frame, size_t length);
 void wire_flush(struct wire *wire);
-void wire_receive(struct wire *wire, struct card *card, unsigned int port);
+void wire_receive(struct slot *slot, unsigned int port,
+		  void (*deliver)(struct slot *slot, unsigned int port,
+				  const void *frame, size_t length));
+
+/* hub.c */
+bool hub_from_port(struct model *model, unsigned int card, unsigned int port,
+		   const void *frame, size_t length);
+void hub_from_wire(struct model *model, const void *frame, size_t length);
+void hub_run(struct model *model);
 
 /* files.c */
 void write_reports(struct model *model);

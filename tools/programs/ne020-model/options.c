@@ -41,6 +41,8 @@ static void print_usage(void)
 	     "  --fault FAULT         start with this fault; may be repeated\n"
 	     "  --next-card           the options that follow are for one more card\n\n"
 	     "For the run:\n"
+	     "  --hub                 join all ports and the one netdev wire; unlike QEMU's\n"
+	     "                        hub, this one keeps frames in order under load\n"
 	     "  --trace[=FILE]        log register accesses, to standard error or FILE\n"
 	     "  --counts FILE         keep the counts of frames and DMA in FILE\n"
 	     "  --send-log FILE       log the address of every send fragment\n"
@@ -192,6 +194,9 @@ static void apply(struct model *model, struct draft *draft, int option)
 	case 'n':
 		add_card(model, draft);
 		break;
+	case 'u':
+		model->hub = true;
+		break;
 	case 't':
 		model->host.trace = optarg ? open_output(optarg) : stderr;
 		break;
@@ -234,6 +239,7 @@ char **parse_options(struct model *model, int argc, char **argv)
 		{ "guess", required_argument, NULL, 'g' },
 		{ "fault", required_argument, NULL, 'f' },
 		{ "next-card", no_argument, NULL, 'n' },
+		{ "hub", no_argument, NULL, 'u' },
 		{ "trace", optional_argument, NULL, 't' },
 		{ "counts", required_argument, NULL, 'c' },
 		{ "send-log", required_argument, NULL, 'l' },

@@ -147,14 +147,14 @@ static bool is_mentioned(char **argv, const char *netdev)
 
 /* QEMU warns of a netdev with no peer, so only the first is made unasked. */
 static void add_wire(struct command *command, char **argv, struct wire *wire,
-		     unsigned int number)
+		     unsigned int number, bool hub)
 {
 	char id[16] = "wire";
 
 	if (number)
 		snprintf(id, sizeof(id), "wire%u", number);
 	wire->fd = -1;
-	if (number && !is_mentioned(argv, id))
+	if (number && (hub || !is_mentioned(argv, id)))
 		return;
 	add(command, "-netdev");
 	add(command, "socket,id=%s,fd=%d", id, connect_to(command, &wire->fd));
@@ -204,7 +204,8 @@ static void add_cards(struct command *command, struct model *model, char **argv)
 			    connect_to(command, &slot->proxy[f]));
 		}
 		for (unsigned int port = 0; port < config->ports; port++)
-			add_wire(command, argv, &slot->wire[port], wires++);
+			add_wire(command, argv, &slot->wire[port], wires++,
+				 model->hub);
 	}
 }
 

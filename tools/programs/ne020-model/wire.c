@@ -45,8 +45,11 @@ void wire_flush(struct wire *wire)
 	}
 }
 
-void wire_receive(struct wire *wire, struct card *card, unsigned int port)
+void wire_receive(struct slot *slot, unsigned int port,
+		  void (*deliver)(struct slot *slot, unsigned int port,
+				  const void *frame, size_t length))
 {
+	struct wire *wire = &slot->wire[port];
 	ssize_t n = recv(wire->fd, wire->in + wire->filled,
 			 sizeof(wire->in) - wire->filled, MSG_DONTWAIT);
 	size_t done = 0;
@@ -67,7 +70,7 @@ void wire_receive(struct wire *wire, struct card *card, unsigned int port)
 			errx(1, "QEMU sent a frame of %u bytes", length);
 		if (wire->filled - done < PREFIX + length)
 			break;
-		card_receive(card, port, wire->in + done + PREFIX, length);
+		deliver(slot, port, wire->in + done + PREFIX, length);
 		done += PREFIX + length;
 	}
 	wire->filled -= done;

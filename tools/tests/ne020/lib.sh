@@ -170,15 +170,15 @@ stops() {
 	works "$1"
 }
 
-# run_on_cards CPUS PORTS [OPTION FOR ne020-model]...: the guest runs "prepare" first
+# run_on_cards CPUS [OPTION FOR ne020-model]...: the guest runs "prepare" first
 run_on_cards() {
 	if [[ ${NES_GUEST-} ]]; then
 		run_one prepare || return
 	else
 		rm -rf "$NE020_FILES"
 		mkdir -p "$NE020_FILES"
-		on_one_hub "$2" --counts "$NE020_FILES/counts" --control "$NE020_FILES/control" \
-			--send-log "$NE020_FILES/sends" --receive-log "$NE020_FILES/receives" "${@:3}"
+		on_one_hub --counts "$NE020_FILES/counts" --control "$NE020_FILES/control" \
+			--send-log "$NE020_FILES/sends" --receive-log "$NE020_FILES/receives" "${@:2}"
 	fi
 	run_in_guest -c "$1" "${with_cards[@]}" "${guest_options[@]}"
 }

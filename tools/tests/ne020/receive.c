@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* IMA receive queues, and the software path for what they cannot take */
 #include "model.h"
+#include "tests/traffic/numbered.h"
 
 static const char *group(int number)
 {
@@ -197,6 +198,17 @@ TEST(card_is_not_stalled_by_a_qp_with_no_buffers)
 	cross(from, to, raw_frame(group(1), 64, 1));
 	AWAIT(counter(rx_dev, "rx_no_buffer") == drops + 700);
 	EQUAL(model_count("card1.port0.waiting"), 0);
+}
+
+TEST(card_gets_a_burst_whole_and_in_order)
+{
+	struct source *source = qp_source(tx_dev, 1514);
+	struct sink *sink = qp_sink(rx_dev, 4096, 0);
+
+	sink->pattern = &source->pattern;
+	EQUAL(attach(sink->ep->qp, TEST_MAC), 0);
+	source_send(source, 4000);
+	sink_await(sink, source);
 }
 
 /* The hub is otherwise silent, so the fault strikes the first frame. */
