@@ -92,8 +92,11 @@ static void ne020_filter_all_multicast(struct ne020 *ne, bool on)
 		WRITE_ONCE(ne->rx_may_have_duplicates, true);
 	ne020_filter_enable(ne, NE020_X_ALL_MULTICAST, on);
 	WRITE_ONCE(ne->all_multicast, on);
-	if (ne->rx_may_have_duplicates && !on)
+	if (ne->rx_may_have_duplicates && !on) {
+		/* The read flushes the write, and the CQEs of the last copies. */
+		ne020_read(ne, NE020_RESET);
 		napi_schedule(&ne->queue.napi);
+	}
 }
 
 /* The poller has emptied the interface's ring. */
