@@ -38,6 +38,11 @@ static bool transmit(unsigned int card, unsigned int port, const void *frame,
 	return wire_send(&model.slot[card].wire[port], frame, length);
 }
 
+static bool has_room(unsigned int card, unsigned int port)
+{
+	return model.hub || wire_has_room(&model.slot[card].wire[port]);
+}
+
 static void deliver(struct slot *slot, unsigned int port, const void *frame,
 		    size_t length)
 {
@@ -100,16 +105,23 @@ static struct pollfd *watch_slot(const struct slot *slot, struct pollfd *fd)
 	return fd;
 }
 
-static struct pollfd *serve_slot(struct slot *slot, struct pollfd *fd)
+static struct pollfd *serve_slot(struct slot *slot, struct pollfd *fd,
+				 uint64_t now)
 {
 	for (unsigned int f = 0; f < slot->config.functions; f++, fd++)
 		if (fd->revents)
 			proxy_serve(&model, slot, f);
 	for (unsigned int port = 0; port < slot->config.ports; port++, fd++) {
+		struct wire *wire = &slot->wire[port];
+		bool had_room = wire_has_room(wire);
+
 		if (fd->revents & POLLOUT)
-			wire_flush(&slot->wire[port]);
+			wire_flush(wire, now);
 		if (fd->revents & ~POLLOUT)
 			wire_receive(slot, port, deliver);
+		wire_advance(wire, now);
+		if (!had_room && wire_has_room(wire))
+			card_resume_sends(slot->card);
 	}
 	return fd;
 }
@@ -154,7 +166,7 @@ static int serve(int signals, pid_t qemu)
 		for (unsigned int i = 0; i < model.cards; i++)
 			card_advance(model.slot[i].card, now);
 		for (unsigned int i = 0; i < model.cards; i++)
-			fd = serve_slot(&model.slot[i], fd);
+			fd = serve_slot(&model.slot[i], fd, now);
 		hub_run(&model);
 		if (now >= control_due) {
 			obey_control_file(&model);
@@ -178,6 +190,7 @@ int main(int argc, char **argv)
 
 	model.host.msi = interrupt_message;
 	model.host.transmit = transmit;
+	model.host.has_room = has_room;
 	model.host.violation = report_violation;
 	argv = parse_options(&model, argc, argv);
 	write_reports(&model);

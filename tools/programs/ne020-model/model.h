@@ -15,6 +15,8 @@ struct wire {
 	int fd; /* -1 if nothing is at the other end */
 	struct fifo out;
 	size_t written; /* of the first frame in @out */
+	uint64_t moved; /* when @out last moved, or was not full */
+	bool stuck; /* that was too long ago to wait for it */
 	size_t filled;
 	uint8_t in[2 * WIRE_FRAME];
 };
@@ -63,7 +65,9 @@ void aer_report(unsigned int card, bool fatal);
 
 /* wire.c */
 bool wire_send(struct wire *wire, const void *frame, size_t length);
-void wire_flush(struct wire *wire);
+bool wire_has_room(const struct wire *wire);
+void wire_flush(struct wire *wire, uint64_t now);
+void wire_advance(struct wire *wire, uint64_t now);
 void wire_receive(struct slot *slot, unsigned int port,
 		  void (*deliver)(struct slot *slot, unsigned int port,
 				  const void *frame, size_t length));

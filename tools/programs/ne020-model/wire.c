@@ -12,6 +12,8 @@
 #include "model.h"
 
 #define PREFIX sizeof(uint32_t)
+#define HEADROOM (1u << 20) /* for the segments of one send */
+#define PATIENCE (1000 * MILLISECOND)
 
 bool wire_send(struct wire *wire, const void *data, size_t length)
 {
@@ -27,7 +29,25 @@ bool wire_send(struct wire *wire, const void *data, size_t length)
 	return true;
 }
 
-void wire_flush(struct wire *wire)
+static bool is_full(const struct wire *wire)
+{
+	return wire->out.bytes > FIFO_BYTES - HEADROOM;
+}
+
+/* Nobody waits for a partner that reads nothing: wire_send() drops instead. */
+bool wire_has_room(const struct wire *wire)
+{
+	return !is_full(wire) || wire->stuck || wire->fd < 0;
+}
+
+void wire_advance(struct wire *wire, uint64_t now)
+{
+	if (!is_full(wire))
+		wire->moved = now;
+	wire->stuck = now - wire->moved >= PATIENCE;
+}
+
+void wire_flush(struct wire *wire, uint64_t now)
 {
 	while (wire->out.head) {
 		const struct frame *frame = wire->out.head;
@@ -37,6 +57,8 @@ void wire_flush(struct wire *wire)
 
 		if (n < 0)
 			return;
+		wire->moved = now;
+		wire->stuck = false;
 		wire->written += n;
 		if (wire->written == frame->length) {
 			wire->written = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <limits.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 struct card *card;
 struct sent_frame wire[8];
 unsigned int frames_sent, msis;
+unsigned int wire_limit = UINT_MAX;
 
 static char *violations[16];
 static unsigned int reported, taken;
@@ -34,6 +36,12 @@ static bool take_frame(unsigned int number, unsigned int port, const void *data,
 	return true;
 }
 
+static bool has_room(unsigned int number, unsigned int port)
+{
+	check(!number && port < MAX_PORTS);
+	return frames_sent < wire_limit;
+}
+
 static void take_violation(unsigned int number, const char *text)
 {
 	check(!number && reported < ARRAY_SIZE(violations));
@@ -42,6 +50,7 @@ static void take_violation(unsigned int number, const char *text)
 
 struct card_host bench_host = { .msi = take_msi,
 				.transmit = take_frame,
+				.has_room = has_room,
 				.violation = take_violation };
 
 uint32_t rd(uint32_t offset)

@@ -31,6 +31,8 @@ extern struct card_host bench_host;
 extern struct card *card;
 extern struct sent_frame wire[8];
 extern unsigned int frames_sent, msis;
+/* The wire has room while frames_sent is below this. */
+extern unsigned int wire_limit;
 
 /* Replaces the default card; fields left 0 get their defaults. */
 void plug(struct card_config config);

@@ -252,6 +252,33 @@ static void logical_port_3_is_the_second_wire(void)
 	check(frames_sent == 1 && wire[0].port == 1);
 }
 
+static void sends_wait_for_room_on_the_wire(void)
+{
+	struct queue host = start();
+	uint8_t *frame = udp_frame(group);
+
+	wire_limit = 0;
+	for (unsigned int i = 0; i < 4; i++) {
+		next_send(&host, SEND_PLAIN, frame, UDP_BYTES + i);
+		ring_send(&host);
+	}
+	check(!frames_sent && !poll_cq(&host));
+	wire_limit = 1;
+	card_resume_sends(card);
+	check(frames_sent == 1 && poll_cq(&host) == SENT && !poll_cq(&host));
+	wire_limit = 3;
+	card_resume_sends(card);
+	check(frames_sent == 3 && poll_cq(&host) == SENT &&
+	      poll_cq(&host) == SENT && !poll_cq(&host));
+	for (unsigned int i = 0; i < 3; i++)
+		same(wire[i].length, UDP_BYTES + i);
+	same(count_of("send_drops"), 0);
+	/* The last needs no room once the cable is out. */
+	inject("link-down");
+	check(frames_sent == 3 && poll_cq(&host) == SENT);
+	same(count_of("send_drops"), 1);
+}
+
 static void data_path_faults(void)
 {
 	struct queue host = start();
@@ -288,6 +315,7 @@ const struct test frame_tests[] = {
 	TEST(full_cq_holds_frames_even_while_discarding),
 	TEST(user_cq_is_paged_and_masks_events),
 	TEST(logical_port_3_is_the_second_wire),
+	TEST(sends_wait_for_room_on_the_wire),
 	TEST(data_path_faults),
 	{},
 };

@@ -92,6 +92,11 @@ void card_receive(struct card *card, unsigned int port, const void *frame,
 	settle(card);
 }
 
+void card_resume_sends(struct card *card)
+{
+	settle(card);
+}
+
 void card_advance(struct card *card, uint64_t now)
 {
 	bool due = card_deadline(card) <= now;

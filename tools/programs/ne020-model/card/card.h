@@ -57,6 +57,8 @@ struct card_host {
 	/* Returns false if the frame was lost. */
 	bool (*transmit)(unsigned int card, unsigned int port,
 			 const void *frame, size_t length);
+	/* While this returns false, the port's sends stay in their rings. */
+	bool (*has_room)(unsigned int card, unsigned int port);
 	void (*violation)(unsigned int card, const char *text);
 	/* Has the card's root port report an uncorrectable error; or NULL */
 	void (*report_aer)(unsigned int card, bool fatal);
@@ -80,6 +82,8 @@ bool card_intx(const struct card *card);
 
 void card_receive(struct card *card, unsigned int port, const void *frame,
 		  size_t length);
+/* Due when the host's has_room() has turned true for a port */
+void card_resume_sends(struct card *card);
 
 /* Times are in nanoseconds. card_advance() is due again at card_deadline(). */
 void card_advance(struct card *card, uint64_t now);

@@ -204,6 +204,16 @@ static void send_one(struct card *card, unsigned int q)
 		cq_complete(card, q, entry, ARRAY_SIZE(entry));
 }
 
+/* Without a link, frames are discarded before they reach the wire. */
+static bool waits_for_room(struct card *card, unsigned int q)
+{
+	unsigned int mac = mac_of_nic(card, nic_of_qp(q));
+
+	return link_is_up(card, mac) &&
+	       !card->host->has_room(card->config.number,
+				     mac_of_port(card, mac));
+}
+
 void send_run(struct card *card, unsigned int q)
 {
 	const struct qp *qp = &card->chip.queues.qp[q];
@@ -211,6 +221,7 @@ void send_run(struct card *card, unsigned int q)
 	if (card->faults.hang && mac_of_nic(card, nic_of_qp(q)) == 0)
 		return;
 	while (qp->sq.posted && !card->faults.hold_sends &&
-	       !cq_is_full(card, q) && pci_is_master(card, qp->function))
+	       !cq_is_full(card, q) && pci_is_master(card, qp->function) &&
+	       !waits_for_room(card, q))
 		send_one(card, q);
 }
