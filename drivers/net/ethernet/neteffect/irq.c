@@ -233,6 +233,12 @@ static void ne020_irq_serve(struct ne020 *ne, u32 status)
 
 	if (status & NE020_IRQ_QUEUES)
 		ne020_write(ne, NE020_IRQ_STATUS, status & NE020_IRQ_QUEUES);
+	/*
+	 * Flush that write, or it could clear the bit of an entry that comes after
+	 * the drain. The NIC's CEQ gets no second entry until its one CQ is armed.
+	 */
+	if (status & (NE020_IRQ_CEQ(f) | NE020_IRQ_AEQ(f)))
+		ne020_read(ne, NE020_IRQ_STATUS);
 	if (status & NE020_IRQ_CEQ(f))
 		ne020_drain_ceq(ne, &ne->control.ceq);
 	if (status & NE020_IRQ_CEQ(NE020_NIC_CEQ(f)))
@@ -315,6 +321,8 @@ int ne020_irq_start(struct ne020 *ne)
 void ne020_irq_stop(struct ne020 *ne)
 {
 	ne020_irq_mask(ne);
+	/* Flush the mask, so that a shared line is quiet before the handler goes. */
+	ne020_read(ne, NE020_RESET);
 	pci_free_irq(ne->pdev, 0, ne);
 	spin_lock_irq(&ne->chip->reg_lock);
 	ne020_timer_set(ne, 0);
