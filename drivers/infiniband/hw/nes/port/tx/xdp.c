@@ -414,8 +414,12 @@ static struct nes_progress nes_xdp_send(struct nes_sender *sender,
 	u32 cpu = smp_processor_id();
 	struct nes_txq *txq = NULL;
 
-	if (unlikely(!count || !nes_port_can_send(port)))
+	if (unlikely(!count || !nes_port_can_send(port))) {
+		/* The frames that were refused are dropped, so their wait is over. */
+		if (count)
+			tx->refused = false;
 		return nes_drop_link_down(sender, sends, count);
+	}
 
 	if (unlikely(cpu != tx->cpu)) {
 		if (!nes_pool_drained(&sender->pool, 0)) {
