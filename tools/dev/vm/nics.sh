@@ -29,10 +29,11 @@ free_igb_slots=(07 09 0b 0d) free_slots=(10 11 12 13 14 15 16)
 
 # add_nic NAME KIND [HUB [PROPERTIES]]: at most 4 igbs and 7 others. NICs on one
 # hub (by default 0) hear each other; one alone on its hub sends into the void.
+# In place of a number, HUB may be the type and options of another -netdev.
 # PROPERTIES, such as "ctrl_rx=off", are for QEMU's -device. The Nth NIC, from 1,
 # has the MAC 02:00:00:00:02:0N.
 add_nic() {
-	local device=$2 driver=$2 pool=free_slots mac
+	local device=$2 driver=$2 pool=free_slots mac netdev=${3:-0}
 	case $2 in
 	igb) pool=free_igb_slots ;;
 	vmxnet3 | e1000e) ;;
@@ -41,12 +42,13 @@ add_nic() {
 	*) die "add_nic: no kind of NIC is called '$2'" ;;
 	esac
 	[[ $2 != *virtio-net ]] || driver=virtio_net
+	[[ $netdev == *[!0-9]* ]] || netdev=hubport,hubid=$netdev
 	local -n slots=$pool
 	((${#slots[@]})) || die "add_nic: no PCI slot is left for $1"
 
 	nic_names+=("$1") nic_drivers+=("$driver") nic_slots+=("${slots[0]}")
 	printf -v mac 02:00:00:00:02:%02x ${#nic_names[@]}
-	with_nics+=(--qemu -netdev --qemu "hubport,id=nic-$1,hubid=${3:-0}" --qemu -device
+	with_nics+=(--qemu -netdev --qemu "$netdev,id=nic-$1" --qemu -device
 		--qemu "$device,netdev=nic-$1,addr=${slots[0]},mac=$mac,romfile=${4:+,$4}")
 	slots=("${slots[@]:1}")
 }
