@@ -96,6 +96,8 @@ void test_wait(const char *file, int line, const char *text, uint64_t end)
 static const char *read_all(FILE *from, char *text)
 {
 	text[fread(text, 1, TEXT_SIZE - 1, from)] = 0;
+	if (getc(from) != EOF)
+		FAIL("the text is longer than %d bytes", TEXT_SIZE - 1);
 	return text;
 }
 

@@ -35,7 +35,7 @@ TEST(direct_card_writes_the_users_own_pages)
 	CHECK(wc.wc_flags & IBV_WC_IP_CSUM_OK);
 	CHECK(!memcmp(at, frame.data, frame.len));
 
-	log = model_file("receives");
+	log = model_log("receives");
 	expect_written(log, at, 333);
 	expect_written(log, at + 333, 668);
 	EQUAL(direct_frames(), before + 1);

@@ -18,10 +18,16 @@ void tell(const char *line)
 	AWAIT(access(path, F_OK));
 }
 
-const char *model_file(const char *name)
+const char *model_log(const char *name)
 {
 	tell("");
-	return slurp("%s/%s", getenv("NE020_FILES"), name);
+	return sh("tail -n 100 \"$NE020_FILES\"/%s", name);
+}
+
+static const char *read_counts(void)
+{
+	tell("");
+	return slurp("%s/counts", getenv("NE020_FILES"));
 }
 
 static uint64_t figure(const char *text, const char *name)
@@ -37,12 +43,12 @@ static uint64_t figure(const char *text, const char *name)
 
 uint64_t model_count(const char *name)
 {
-	return figure(model_file("counts"), name);
+	return figure(read_counts(), name);
 }
 
 static uint64_t sum_of_queues(int card, const int qps[4], const char *what)
 {
-	const char *counts = model_file("counts");
+	const char *counts = read_counts();
 	uint64_t sum = 0;
 	char name[32];
 

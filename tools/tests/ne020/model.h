@@ -9,8 +9,8 @@
 
 /* Have the model obey a line, and bring its files up to date. */
 void tell(const char *line);
-/* One of the model's files, as it is now. The text lasts like slurp()'s. */
-const char *model_file(const char *name);
+/* The last lines of one of the model's logs. The text lasts like sh()'s. */
+const char *model_log(const char *name);
 /* Frames that card 0 has sent, and card 1 received, on all their IMA queues */
 uint64_t ima_sent(void);
 uint64_t ima_received(void);

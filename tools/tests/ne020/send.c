@@ -29,7 +29,7 @@ TEST(card_reads_the_users_own_pages)
 	EQUAL(next_wc(from->scq).status, IBV_WC_SUCCESS);
 	expect_frame(to, frame);
 
-	log = model_file("sends");
+	log = model_log("sends");
 	expect_read(log, 0, at, 333);
 	expect_read(log, 1, at + 333, 668);
 	EQUAL(ima_sent(), sent + 1);
