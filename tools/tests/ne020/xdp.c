@@ -145,10 +145,14 @@ TEST(card_xdp_shares_a_full_send_queue)
 	struct ep *to = in_both_groups(rx_dev);
 	struct ep *from = ep_open(tx_dev, .depth = 1024);
 	uint64_t errors = statistic(rx_dev, "rx_xdp_errors");
+	uint64_t sent = statistic(rx_dev, "rx_xdp_tx");
 
 	program(XDP_TX);
 	tell("card1 hold-sends");
-	send_burst(from, raw_frame(TEST_MAC, 200, 0), 600);
+	/* For a second after a change of MTU, the card discards what overfills a ring. */
+	send_burst(from, raw_frame(TEST_MAC, 200, 0), 300);
+	AWAIT(statistic(rx_dev, "rx_xdp_tx") >= sent + 300);
+	send_burst(from, raw_frame(TEST_MAC, 200, 0), 300);
 	AWAIT(statistic(rx_dev, "rx_xdp_errors") >= errors + 600 - 511);
 	tell("card1 heal");
 	sh("busybox ping -c 1 -w 30 -I %s 192.0.2.9", interface_of(rx_dev));
